@@ -28,12 +28,14 @@ layer_list list_layers(const network *net) {
     return list;
 }
 
-bool has_jumps(const network *net) {
+bool has_kernel(const network *net, size_t node_index, const char *kernel) {
     linnet_step step;
     for (size_t i = 0; linnet_session_step_at(net->session, i, &step); i++)
-        if (strcmp(step.kernel, "jump") == 0) return true;
+        if ((node_index == ANY_NODE || step.node.index == node_index) && strcmp(step.kernel, kernel) == 0) return true;
     return false;
 }
+
+bool has_jumps(const network *net) { return has_kernel(net, ANY_NODE, "jump"); }
 
 void print_plan_limits(const network *net) {
     const linnet_plan plan = network_plan(net);

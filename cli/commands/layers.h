@@ -18,6 +18,8 @@ typedef struct layer_list {
 
 layer_list list_layers(const network *net);
 bool same_kernel(const linnet_step *one, const linnet_step *other);
+#define ANY_NODE SIZE_MAX
+bool has_kernel(const network *net, size_t node_index, const char *kernel);
 /* Whether steps may repeat or be skipped. */
 bool has_jumps(const network *net);
 /* Says what the plan's figures leave out, if anything. */

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "commands/layers.h"
 #include "commands/verify_probe.h"
 #include "support/tensor.h"
 
@@ -16,13 +17,6 @@ static double sum_allowance(const network *exposed, size_t position, bool is_mea
     const linnet_tensor terms = live_value(exposed, &operand);
     const double per_result = is_mean ? 1 : (double)element_count(&terms) / (double)element_count(result);
     return 4 * FLT_EPSILON * finite_peak(&terms) * per_result;
-}
-
-static bool has_kernel(const network *net, size_t node_index, const char *kernel) {
-    linnet_step step;
-    for (size_t i = 0; linnet_session_step_at(net->session, i, &step); i++)
-        if (step.node.index == node_index && strcmp(step.kernel, kernel) == 0) return true;
-    return false;
 }
 
 double rounding_allowance(const network *exposed, size_t position, const linnet_tensor *result) {

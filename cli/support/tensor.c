@@ -7,36 +7,28 @@
 
 #include "support/escape.h"
 
-enum { HALF_SIGN = 0x8000, HALF_NAN = 0x7E00, HALF_MAX = 65504, BFLOAT_NAN = 0x7FC0 };
+enum { HALF_SIGN = 0x8000, HALF_MAX = 65504 };
 
-static double from_half(uint16_t half) {
-    const int exponent = half >> 10 & 31, fraction = half & 1023;
-    double size = exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31) size = fraction ? NAN : INFINITY;
+/* The two 16-bit floats differ only in how many bits the fraction takes from the exponent. */
+enum { FLOAT16_FRACTION_BITS = 10, BFLOAT16_FRACTION_BITS = 7 };
+
+static int exponent_bias(int fraction_bits) { return (1 << (14 - fraction_bits)) - 1; }
+
+static double from_half(uint16_t half, int fraction_bits) {
+    const int bias = exponent_bias(fraction_bits), one = 1 << fraction_bits;
+    const int exponent = (half & ~HALF_SIGN) / one, fraction = half % one;
+    double size = ldexp(exponent ? fraction + one : fraction, (exponent ? exponent : 1) - bias - fraction_bits);
+    if (exponent == 2 * bias + 1) size = fraction ? NAN : INFINITY;
     return half & HALF_SIGN ? -size : size;
 }
 
-static uint16_t to_half(double value) {
-    if (isnan(value)) return HALF_NAN;
-    const double size = fmin(fabs(value), 65536);
-    const int exponent = size < 0x1p-14 ? -14 : ilogb(size);
+static uint16_t to_half(double value, int fraction_bits) {
+    const int bias = exponent_bias(fraction_bits), one = 1 << fraction_bits, least = 1 - bias;
+    if (isnan(value)) return (uint16_t)(HALF_SIGN - one / 2);
+    const double size = fmin(fabs(value), ldexp(1, bias + 1));
+    const int exponent = size < ldexp(1, least) ? least : ilogb(size);
     /* The significand's leading one, and any carry from rounding, add into the exponent field. */
-    const int bits = (exponent + 14) * 1024 + (int)nearbyint(ldexp(size, 10 - exponent));
-    return (uint16_t)((signbit(value) ? HALF_SIGN : 0) | bits);
-}
-
-static double from_bfloat(uint16_t upper) {
-    const uint32_t bits = (uint32_t)upper << 16;
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static uint16_t to_bfloat(double value) {
-    if (isnan(value)) return BFLOAT_NAN;
-    const double size = fmin(fabs(value), 0x1p128);
-    const int exponent = size < 0x1p-126 ? -126 : ilogb(size);
-    const int bits = (exponent + 126) * 128 + (int)nearbyint(ldexp(size, 7 - exponent));
+    const int bits = (exponent - least) * one + (int)nearbyint(ldexp(size, fraction_bits - exponent));
     return (uint16_t)((signbit(value) ? HALF_SIGN : 0) | bits);
 }
 
@@ -130,10 +122,10 @@ void set_integer(const linnet_tensor *tensor, size_t index, int64_t value) {
 
 double get_stored(const linnet_tensor *tensor, size_t index) {
     switch (tensor->type) {
-    case LINNET_FLOAT16: return from_half(((const uint16_t *)tensor->data)[index]);
+    case LINNET_FLOAT16: return from_half(((const uint16_t *)tensor->data)[index], FLOAT16_FRACTION_BITS);
     case LINNET_FLOAT32: return ((const float *)tensor->data)[index];
     case LINNET_FLOAT64: return ((const double *)tensor->data)[index];
-    case LINNET_BFLOAT16: return from_bfloat(((const uint16_t *)tensor->data)[index]);
+    case LINNET_BFLOAT16: return from_half(((const uint16_t *)tensor->data)[index], BFLOAT16_FRACTION_BITS);
     case LINNET_UINT64: return (double)((const uint64_t *)tensor->data)[index];
     default: return (double)get_integer(tensor, index);
     }
@@ -156,8 +148,8 @@ double quantize(const linnet_tensor *tensor, double real) {
 
 bool set_stored(const linnet_tensor *tensor, size_t index, double value) {
     switch (tensor->type) {
-    case LINNET_FLOAT16: ((uint16_t *)tensor->data)[index] = to_half(value); return true;
-    case LINNET_BFLOAT16: ((uint16_t *)tensor->data)[index] = to_bfloat(value); return true;
+    case LINNET_FLOAT16: ((uint16_t *)tensor->data)[index] = to_half(value, FLOAT16_FRACTION_BITS); return true;
+    case LINNET_BFLOAT16: ((uint16_t *)tensor->data)[index] = to_half(value, BFLOAT16_FRACTION_BITS); return true;
     case LINNET_FLOAT32: ((float *)tensor->data)[index] = (float)value; return true;
     case LINNET_FLOAT64: ((double *)tensor->data)[index] = value; return true;
     default: break;

@@ -73,22 +73,14 @@ static ln_tensor *normalize(ln_builder *b, const lstm *l, ln_tensor *x) {
     return ln_binary(b, LN_DIVIDE, ln_cast(b, ln_binary(b, LN_SUBTRACT, scaled, sum), LINNET_FLOAT32), deviation);
 }
 
-static ln_tensor *real_weights(ln_builder *b, ln_tensor *w) {
-    return ln_real(b, w->type == LINNET_UINT8
-                          ? ln_relabel(b, w, &(ln_tensor){.type = LINNET_INT8, .quantization = w->quantization})
-                          : w);
-}
-
 /* One gate's share of the sums, with its peephole and its normalization. */
 static ln_tensor *finish_gate(ln_builder *b, const lstm *l, size_t gate, ln_tensor *sums, ln_tensor *cell) {
     if (gate < l->first_gate) return NULL;
     ln_tensor *x = ln_slice(b, sums, 1, (gate - l->first_gate) * l->units, l->units);
     ln_tensor *peephole = gate == CELL_GATE ? NULL : l->in[PEEPHOLES + ln_min(gate, 2)];
     if (l->integer) x = ln_relabel(b, x, ln_quantized(b, LINNET_INT16, l->gate_scales[gate], 0));
-    if (peephole)
-        x = ln_binary(
-            b, LN_ADD, x,
-            ln_combine(b, LN_MULTIPLY, cell, l->integer ? peephole : real_weights(b, peephole), x, LN_UNBOUNDED));
+    if (peephole && !l->integer) peephole = ln_real(b, ln_as_signed_weights(b, peephole));
+    if (peephole) x = ln_binary(b, LN_ADD, x, ln_combine(b, LN_MULTIPLY, cell, peephole, x, LN_UNBOUNDED));
     if (!l->norms) return x;
     ln_tensor *norm = l->norms[gate], *bias = l->in[BIASES + gate];
     if (!ln_insist(b, norm && bias, "a gate's normalization is missing")) return x;

@@ -67,8 +67,7 @@ ln_tensor *ln_expand_svdf(ln_builder *b, const ln_node *node) {
     state = ln_join(b, LN_LIST(ln_slice(b, state, 0, 1, memory - 1), ln_widen_shape(b, features, 0)), 0);
     ln_keep_state(b, SVDF_STATE, state);
 
-    if (in_time->type == LINNET_UINT8)
-        in_time = ln_relabel(b, in_time, &(ln_tensor){.type = LINNET_INT8, .quantization = in_time->quantization});
+    in_time = ln_as_signed_weights(b, in_time);
     ln_tensor *weights =
         ln_permute(b, floats ? ln_real(b, in_time) : ln_centered(b, in_time), LN_SHAPE(filters, 1, memory), "210");
     ln_tensor *y =

@@ -20,10 +20,4 @@ LN_INLINE ln_vf ln_vf_across(ln_vf v, bool adds) {
 LN_INLINE ln_vf ln_vf_total(ln_vf v) { return ln_vf_across(v, true); }
 LN_INLINE ln_vf ln_vf_greatest(ln_vf v) { return ln_vf_across(v, false); }
 
-/* A mask of the first `count` lanes. */
-LN_INLINE ln_vi ln_vi_first_lanes(size_t count) {
-    static const int32_t places[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return ln_vi_load(places) < (int32_t)count;
-}
-
 #endif

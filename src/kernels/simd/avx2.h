@@ -16,16 +16,14 @@ LN_INLINE ln_vi ln_vi_min(ln_vi a, ln_vi b) { return (ln_vi)_mm256_min_epi32((__
 LN_INLINE ln_vf ln_vf_sqrt(ln_vf x) { return _mm256_sqrt_ps(x); }
 LN_INLINE bool ln_vi_any(ln_vi mask) { return _mm256_movemask_ps((__m256)mask); }
 
-LN_INLINE __m256i first_lanes(size_t count) { return (__m256i)((ln_vi){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)count); }
-
 LN_INLINE ln_vf ln_vf_load_upto(const void *from, size_t count) {
-    return count >= LN_LANES ? ln_vf_load(from) : (ln_vf)_mm256_maskload_ps(from, first_lanes(count));
+    return count >= LN_LANES ? ln_vf_load(from) : (ln_vf)_mm256_maskload_ps(from, (__m256i)ln_vi_first_lanes(count));
 }
 LN_INLINE void ln_vf_store_upto(void *to, ln_vf v, size_t count) {
     if (count >= LN_LANES)
         ln_vf_store(to, v);
     else
-        _mm256_maskstore_ps(to, first_lanes(count), v);
+        _mm256_maskstore_ps(to, (__m256i)ln_vi_first_lanes(count), v);
 }
 
 LN_INLINE __m128i load_128(const void *from) { return _mm_loadu_si128(from); }

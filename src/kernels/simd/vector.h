@@ -37,6 +37,12 @@ LN_INLINE ln_vf ln_vf_load_splat(const void *from) {
     return ln_vf_splat(value);
 }
 
+/* A mask of the first `count` lanes. */
+LN_INLINE ln_vi ln_vi_first_lanes(size_t count) {
+    static const int32_t places[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return ln_vi_load(places) < (int32_t)count;
+}
+
 typedef int16_t ln_half_vi __attribute__((vector_size(LN_VECTOR_BYTES / 2)));
 
 /* Sums wrap modulo 2^32. */
