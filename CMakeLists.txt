@@ -5,6 +5,7 @@ project(linnet VERSION ${linnet_version} DESCRIPTION "Neural-network inference f
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" linnet_is_top_level)
 option(LINNET_CLI "Build the linnet command" ${linnet_is_top_level})
+option(LINNET_STATIC_CLI "Link the linnet command statically" OFF)
 option(LINNET_INSTALL "Add install rules" ${linnet_is_top_level})
 option(LINNET_TESTS "Build the C tests, which need cmocka" OFF)
 option(LINNET_WERROR "Treat compiler warnings as errors" OFF)
@@ -20,6 +21,7 @@ function(linnet_configure_target target)
                                            -Wvla $<$<BOOL:${LINNET_WERROR}>:-Werror>)
 endfunction()
 
+include(cmake/platform.cmake)
 add_subdirectory(src)
 if(LINNET_CLI)
   add_subdirectory(cli)

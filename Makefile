@@ -1,6 +1,7 @@
 # Short commands in front of CMake. On Debian and Ubuntu each installs the packages that it needs and that are missing.
 #
 #   make                      build/release/linnet, liblinnet.a and liblinnet.so
+#   make TARGET=armv6         the same in build/armv6, for a board; or armv7 or aarch64
 #   make demo                 classify a picture (PICTURE=file for your own)
 #   make test                 the C tests, plain and under sanitizers, then the Python tests
 #   make lint                 formatting and static analysis
@@ -9,15 +10,19 @@
 #   make install              to PREFIX
 #   make clean
 
-PREFIX ?= /usr/local
 PICTURE ?= demo/digit.png
 PYTHON ?= python3
-JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+JOBS ?= $(shell scripts/count-jobs.sh)
 CMAKE_FLAGS ?=
 
-ifeq ($(origin TARGET),command line)
-$(error TARGET is not supported; to cross-compile, pass a toolchain file in CMAKE_FLAGS)
+# Other tools export a TARGET of their own.
+ifneq ($(origin TARGET),command line)
+TARGET :=
 endif
+BUILD ?= build/$(or $(TARGET),release)
+
+# A board's files must not replace this machine's.
+PREFIX ?= $(if $(TARGET),$(if $(DESTDIR),/usr/local,$(BUILD)/install),/usr/local)
 
 # zsh and dash leave the ~ in NAME=~/path as it is.
 expand_home = $(if $(filter ~/%,$(firstword $(1))),$(subst ~/,$(HOME)/,$(1)),$(1))
@@ -25,14 +30,18 @@ override PREFIX := $(call expand_home,$(PREFIX))
 override PICTURE := $(call expand_home,$(PICTURE))
 
 NEED := scripts/need-packages.sh
-BUILD_PACKAGES := gcc libc6-dev cmake libstb-dev
+COMPILER_PACKAGES := gcc libc6-dev
+ifdef TARGET
+include cmake/cross.mk
+endif
+BUILD_PACKAGES := $(COMPILER_PACKAGES) cmake libstb-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev pkg-config g++
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 C_FILES = $(shell find cli include src tests -name '*.[ch]' -o -name '*.inc')
 
-# $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS) work in build/FOLDER.
-configure = cmake -S . -B build/$(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
-build = $(call configure,$(1),$(2)) && cmake --build build/$(1) --parallel $(JOBS)
+# $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS)
+configure = scripts/configure.sh $(1) $(TARGET_FLAGS) $(2) $(CMAKE_FLAGS)
+build = $(call configure,$(1),$(2)) && cmake --build $(1) --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
@@ -41,10 +50,11 @@ MAKEFLAGS += --no-print-directory
 
 all:
 	@$(NEED) $(BUILD_PACKAGES)
-	$(call build,release)
+	$(call build,$(BUILD))
 
 demo: all
-	build/release/linnet run demo/digits.tflite -i "$(PICTURE)" --labels demo/labels.txt --mean 127.5 --std 127.5 --top 3
+	@$(NEED) $(EMULATOR_PACKAGES)
+	$(EMULATOR) $(BUILD)/linnet run demo/digits.tflite -i "$(PICTURE)" --labels demo/labels.txt --mean 127.5 --std 127.5 --top 3
 
 demo-model: all build/venv/train
 	build/venv/bin/python demo/train.py
@@ -53,12 +63,12 @@ test: test-c test-c-sanitize test-python
 
 test-c:
 	@$(NEED) $(TEST_PACKAGES)
-	$(call build,release,-DLINNET_TESTS=ON)
-	cd build/release && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+	$(call build,$(BUILD),-DLINNET_TESTS=ON)
+	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 
 sanitize:
 	@$(NEED) $(TEST_PACKAGES)
-	$(call build,sanitize,-DLINNET_TESTS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1 -DCMAKE_C_FLAGS="-O1 $(SANITIZERS)")
+	$(call build,build/sanitize,-DLINNET_TESTS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1 -DCMAKE_C_FLAGS="-O1 $(SANITIZERS)")
 
 test-c-sanitize: sanitize
 	cd build/sanitize && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
@@ -79,7 +89,7 @@ lint: lint-c lint-scripts
 lint-c:
 	@$(NEED) $(TEST_PACKAGES) clang-format clang-tidy
 	@clang-format --dry-run --Werror $(C_FILES)
-	$(call configure,lint,-DLINNET_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+	$(call configure,build/lint,-DLINNET_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
 	run-clang-tidy -p build/lint -quiet -j $(JOBS)
 	clang-tidy --quiet tests/install/consumer.c -- -Iinclude
 
@@ -100,8 +110,10 @@ bench: all build/venv-bench/bench
 	$(if $(MODELS),,$(error set MODELS to .tflite files or folders))
 	build/venv-bench/bin/python bench/compare.py $(MODELS) $(BENCH_FLAGS)
 
-install: all
-	cmake --install build/release --prefix "$(PREFIX)"
+# An existing build keeps its compiler and flags, which sudo would hide.
+install: $(if $(wildcard $(BUILD)/liblinnet.a),,all)
+	cmake --build $(BUILD) --parallel $(JOBS)
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:
 	rm -rf build

@@ -5,6 +5,7 @@ set_target_properties(linnet_cli PROPERTIES OUTPUT_NAME linnet RUNTIME_OUTPUT_DI
 target_include_directories(linnet_cli PRIVATE .)
 target_compile_definitions(linnet_cli PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(linnet_cli PRIVATE linnet::static m)
+target_link_options(linnet_cli PRIVATE $<$<BOOL:${LINNET_STATIC_CLI}>:-static>)
 
 # stb_image is only a header, so the host's copy serves a cross build too.
 option(LINNET_PICTURES "Read PNG, JPEG and BMP files, if stb_image is installed" ON)

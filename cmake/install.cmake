@@ -21,5 +21,6 @@ install(FILES cmake/linnet-config.cmake ${PROJECT_BINARY_DIR}/linnet-config-vers
         DESTINATION ${linnet_package_dir})
 
 file(RELATIVE_PATH linnet_libdir_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN linnet_system_libraries " -l" linnet_private_libraries)
 configure_file(cmake/linnet.pc.in linnet.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/linnet.pc DESTINATION ${linnet_pkgconfig_dir})

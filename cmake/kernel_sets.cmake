@@ -1,0 +1,63 @@
+# Adds to linnet_objects each kernel set that the toolchain can build. Only a set's own folder gets its flags.
+
+# Adds kernels/<set>, compiled with the remaining arguments.
+function(linnet_add_kernels set)
+  file(GLOB kernels CONFIGURE_DEPENDS kernels/${set}/*.c)
+  if(NOT kernels) # TEMPORARY
+    return()
+  endif()
+  target_sources(linnet_objects PRIVATE ${kernels})
+  set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+  target_compile_definitions(linnet_objects PRIVATE LN_BUILT_${set})
+endfunction()
+
+# Adds a set with the first of the FLAGS strings that builds real code for it after the user's own flags, and with
+# the ALSO flags. A set that adds to another NEEDS it.
+function(linnet_try_kernels set)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" NEEDS "FLAGS;ALSO")
+  set(CMAKE_REQUIRED_QUIET ON)
+  if(arg_NEEDS AND NOT built_${arg_NEEDS})
+    message(NOTICE "Linnet: leaving out the ${set} kernels, which need the ${arg_NEEDS} ones")
+    return()
+  endif()
+  foreach(flags IN LISTS arg_FLAGS)
+    string(MD5 key "${CMAKE_C_FLAGS} ${flags}")
+    separate_arguments(flags)
+    set(CMAKE_REQUIRED_DEFINITIONS -DPROBE_${set} ${flags})
+    check_c_source_compiles("#include \"${PROJECT_SOURCE_DIR}/cmake/kernel_probe.c\"" LINNET_BUILDS_${set}_${key}
+                            FAIL_REGEX "conflicts with" FAIL_REGEX "argument unused")
+    if(LINNET_BUILDS_${set}_${key})
+      linnet_add_kernels(${set} ${flags} ${arg_ALSO})
+      set(built_${set} ON PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(NOTICE "Linnet: leaving out the ${set} kernels, which this compiler cannot build with these CFLAGS")
+endfunction()
+
+linnet_add_kernels(reference)
+linnet_add_kernels(portable)
+
+# gcc objects to a -march that differs from the user's -mcpu, so later candidates replace both. zig takes only -mcpu.
+if(linnet_architecture STREQUAL "x86_64")
+  set(avx512 "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma")
+  linnet_try_kernels(avx2 FLAGS "-mavx2 -mfma -mf16c")
+  linnet_try_kernels(avx512 FLAGS "${avx512}")
+  linnet_try_kernels(avx512vnni NEEDS avx512 FLAGS "${avx512} -mavx512vnni")
+  linnet_try_kernels(avx512vbmi NEEDS avx512vnni FLAGS "${avx512} -mavx512vnni -mavx512vbmi")
+elseif(linnet_architecture STREQUAL "aarch64")
+  set(dot armv8.2-a+dotprod)
+  linnet_try_kernels(neon FLAGS " ")
+  linnet_try_kernels(neondot NEEDS neon FLAGS "-march=${dot}" "-march=${dot} -mcpu=cortex-a76")
+  linnet_try_kernels(neoni8mm NEEDS neondot FLAGS "-march=${dot}+i8mm" "-march=${dot}+i8mm -mcpu=cortex-a76+i8mm")
+elseif(linnet_architecture STREQUAL "arm")
+  # NEON flushes subnormals, so gcc turns float vector operators into scalar code unless it is told not to mind.
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set(vectors -funsafe-math-optimizations -fno-associative-math -fno-reciprocal-math -fsigned-zeros)
+  endif()
+  set(neon "-march=armv7-a -mfpu=neon")
+  set(dot "-march=armv8.2-a+dotprod -mfpu=neon-fp-armv8")
+  linnet_try_kernels(armv6 FLAGS "-marm")
+  linnet_try_kernels(neon FLAGS "${neon}" "${neon} -mcpu=generic-armv7-a" ALSO ${vectors})
+  linnet_try_kernels(neondot NEEDS neon FLAGS "${dot}" "${dot} -mcpu=cortex-a76" ALSO ${vectors})
+endif()

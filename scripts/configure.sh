@@ -1,0 +1,13 @@
+#!/bin/sh
+# configure.sh FOLDER [CMAKE_OPTION]...
+# CMake reads the compiler and its flags from the environment only once, so this starts afresh when they change.
+set -eu
+
+folder=$1
+shift
+settings="CC=${CC:-} CFLAGS=${CFLAGS:-} LDFLAGS=${LDFLAGS:-} SYSROOT=${SYSROOT:-}"
+if [ "$settings" != "$(cat "$folder/settings" 2>/dev/null)" ]; then
+    rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles" "$folder/settings"
+fi
+cmake -S . -B "$folder" --log-level=NOTICE "$@"
+echo "$settings" >"$folder/settings"
