@@ -1,9 +1,11 @@
 # Short commands in front of CMake. On Debian and Ubuntu each installs the packages that it needs and that are missing.
 #
 #   make                      build/release/linnet, liblinnet.a and liblinnet.so
-#   make TARGET=armv6         the same in build/armv6, for a board; or armv7 or aarch64
+#   make TARGET=armv6         the same in build/armv6, for a board; or armv6hf, armv7 or aarch64
 #   make demo                 classify a picture (PICTURE=file for your own)
 #   make test                 the C tests, plain and under sanitizers, then the Python tests
+#   make test TARGET=armv6    the C tests under QEMU (CPUS=... to choose), and a comparison with this machine
+#   make footprint TARGET=... rebuild, and measure the time, memory and bytes that it takes
 #   make lint                 formatting and static analysis
 #   make docs                 refresh the table of operators in docs/operators.md
 #   make bench MODELS=folder  time Linnet against its peers (BENCH_FLAGS=--help for more)
@@ -37,7 +39,7 @@ endif
 BUILD_PACKAGES := $(COMPILER_PACKAGES) cmake libstb-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev pkg-config g++
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-C_FILES = $(shell find cli include src tests -name '*.[ch]' -o -name '*.inc')
+C_FILES = $(shell find cli cmake include src tests -name '*.[ch]' -o -name '*.inc')
 
 # $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS)
 configure = scripts/configure.sh $(1) $(TARGET_FLAGS) $(2) $(CMAKE_FLAGS)
@@ -45,10 +47,10 @@ build = $(call configure,$(1),$(2)) && cmake --build $(1) --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all sanitize demo demo-model docs bench install clean lint lint-c lint-scripts
+.PHONY: all sanitize demo demo-model docs bench footprint install clean lint lint-c lint-arm lint-scripts
 .PHONY: test test-c test-c-sanitize test-python test-python-sanitize
 
-all:
+all: $(COMPILER_FILES)
 	@$(NEED) $(BUILD_PACKAGES)
 	$(call build,$(BUILD))
 
@@ -59,12 +61,23 @@ demo: all
 demo-model: all build/venv/train
 	build/venv/bin/python demo/train.py
 
+ifdef TARGET
+test: test-c
+
+# The host's linnet gives the expected values. It is built without the target's settings.
+test-c: $(COMPILER_FILES) $(CMOCKA)
+	@$(NEED) $(BUILD_PACKAGES) $(EMULATOR_PACKAGES)
+	env -u CC -u CFLAGS -u LDFLAGS -u SYSROOT -u BUILD MAKEFLAGS= $(MAKE) --no-print-directory
+	$(call build,$(BUILD),$(TEST_FLAGS))
+	CTEST_PARALLEL_LEVEL=$(JOBS) scripts/test-target.sh $(BUILD) build/release/linnet "$(QEMU)" $(CPUS)
+else
 test: test-c test-c-sanitize test-python
 
 test-c:
 	@$(NEED) $(TEST_PACKAGES)
 	$(call build,$(BUILD),-DLINNET_TESTS=ON)
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+endif
 
 sanitize:
 	@$(NEED) $(TEST_PACKAGES)
@@ -84,7 +97,7 @@ test-python-sanitize: sanitize build/venv/test
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=4 LINNET_BUILD_DIR=build/sanitize \
 	build/venv/bin/python -m pytest -n $(JOBS) --capture=sys --ignore=tests/python/test_install.py $(PYTEST_FLAGS)
 
-lint: lint-c lint-scripts
+lint: lint-c lint-arm lint-scripts
 
 lint-c:
 	@$(NEED) $(TEST_PACKAGES) clang-format clang-tidy
@@ -93,9 +106,21 @@ lint-c:
 	run-clang-tidy -p build/lint -quiet -j $(JOBS)
 	clang-tidy --quiet tests/install/consumer.c -- -Iinclude
 
+# The files that only ARM builds compile, or compile differently, in 32 and 64 bits.
+ifdef TARGET
+lint-arm: $(CMOCKA)
+	@$(NEED) $(BUILD_PACKAGES) $(CROSS_PACKAGES) clang clang-tidy
+	CC=clang $(call configure,build/lint-$(TARGET),$(TEST_FLAGS) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+	run-clang-tidy -p build/lint-$(TARGET) -quiet -j $(JOBS) 'src/kernels/(armv6|neon)|src/base/cpu|tests/c/arm'
+else
+lint-arm:
+	$(MAKE) lint-arm TARGET=armv6
+	$(MAKE) lint-arm TARGET=aarch64
+endif
+
 lint-scripts: build/venv/lint
 	@$(NEED) shellcheck
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run .ci/arm scripts/*.sh
 	build/venv/bin/ruff format --check
 	build/venv/bin/ruff check
 	build/venv/bin/mypy
@@ -110,6 +135,10 @@ bench: all build/venv-bench/bench
 	$(if $(MODELS),,$(error set MODELS to .tflite files or folders))
 	build/venv-bench/bin/python bench/compare.py $(MODELS) $(BENCH_FLAGS)
 
+footprint: $(COMPILER_FILES)
+	@$(NEED) $(BUILD_PACKAGES) time
+	scripts/footprint.sh $(BUILD) $(TARGET_FLAGS) $(CMAKE_FLAGS)
+
 # An existing build keeps its compiler and flags, which sudo would hide.
 install: $(if $(wildcard $(BUILD)/liblinnet.a),,all)
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -118,8 +147,11 @@ install: $(if $(wildcard $(BUILD)/liblinnet.a),,all)
 clean:
 	rm -rf build
 
+build/cmocka/%:
+	scripts/get-cmocka.sh $* $@
+
 # Each of these files records that requirements/<its name>.txt is installed in the environment around it.
-build/venv/test build/venv/lint build/venv/train build/venv-bench/bench: $(wildcard requirements/*.txt)
+build/venv/test build/venv/lint build/venv/train build/venv-bench/bench build/venv-zig/zig: $(wildcard requirements/*.txt)
 	@$(NEED) python3-venv
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r requirements/$(@F).txt

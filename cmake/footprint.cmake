@@ -7,3 +7,22 @@ target_compile_options(linnet_objects PRIVATE -ffunction-sections -fdata-section
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND linnet_architecture MATCHES "^(arm|aarch64)$")
   target_compile_options(linnet_objects PRIVATE --param=ggc-min-expand=30 --param=ggc-min-heapsize=65536)
 endif()
+
+# Adds `flags`, in optimized builds, to the files that match the remaining arguments.
+function(linnet_shrink flags)
+  file(GLOB_RECURSE files ${ARGN})
+  set_property(SOURCE ${files} APPEND PROPERTY COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:${flags}>")
+endfunction()
+
+if(linnet_architecture STREQUAL "arm")
+  # Code that only loads and plans, and loops that only the reference backend runs.
+  linnet_shrink(-Os compile/*.c expand/*.c formats/*.c graph/*.c lower/*.c passes/*.c plan/*.c kernels/reference/loops.c)
+  # Beside the armv6 set the portable one is never the best. Its vectors become scalars here, and with its functions
+  # inlined it would have 700 KB.
+  if(built_armv6)
+    linnet_shrink("-Os;-Dalways_inline=unused;$<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>"
+                  kernels/portable/*.c)
+  endif()
+  # For the same reason clang finds some loops too long to unroll.
+  target_compile_options(linnet_objects PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+endif()

@@ -12,7 +12,8 @@ function(linnet_add_kernels set)
 endfunction()
 
 # Adds a set with the first of the FLAGS strings that builds real code for it after the user's own flags, and with
-# the ALSO flags. A set that adds to another NEEDS it.
+# the ALSO flags. A set that adds to another NEEDS it. A toolchain file or the user may give LINNET_FLAGS_<set> to try
+# first.
 function(linnet_try_kernels set)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" NEEDS "FLAGS;ALSO")
   set(CMAKE_REQUIRED_QUIET ON)
@@ -20,7 +21,7 @@ function(linnet_try_kernels set)
     message(NOTICE "Linnet: leaving out the ${set} kernels, which need the ${arg_NEEDS} ones")
     return()
   endif()
-  foreach(flags IN LISTS arg_FLAGS)
+  foreach(flags IN LISTS LINNET_FLAGS_${set} arg_FLAGS)
     string(MD5 key "${CMAKE_C_FLAGS} ${flags}")
     separate_arguments(flags)
     set(CMAKE_REQUIRED_DEFINITIONS -DPROBE_${set} ${flags})
@@ -38,7 +39,7 @@ endfunction()
 linnet_add_kernels(reference)
 linnet_add_kernels(portable)
 
-# gcc objects to a -march that differs from the user's -mcpu, so later candidates replace both. zig takes only -mcpu.
+# gcc objects to a -march that differs from the user's -mcpu, so later candidates replace both.
 if(linnet_architecture STREQUAL "x86_64")
   set(avx512 "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma")
   linnet_try_kernels(avx2 FLAGS "-mavx2 -mfma -mf16c")

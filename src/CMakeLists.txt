@@ -30,3 +30,10 @@ foreach(kind static shared)
 endforeach()
 set_target_properties(linnet_shared PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# The least program that runs a model, stripped, for `make footprint`.
+if(linnet_is_top_level)
+  add_executable(linnet_runner EXCLUDE_FROM_ALL ../tests/install/consumer.c)
+  set_target_properties(linnet_runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(linnet_runner PRIVATE linnet::static -s -Wl,--gc-sections)
+endif()

@@ -1,5 +1,6 @@
 /* The public API's promises about memory and the floating-point mode, on the demo's model. */
 #include <fenv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,6 +141,35 @@ static void the_callers_rounding_mode_is_kept_and_changes_nothing(void **state) 
     }
 }
 
+static void a_model_may_lie_at_any_address(void **state) {
+    const fixture *f = *state;
+    static _Alignas(16) uint8_t memory[1 << 18];
+    FILE *file = fopen(DEMO_MODEL, "rb");
+    assert_non_null(file);
+    const size_t bytes = fread(memory, 1, sizeof memory - 16, file);
+    assert_true(feof(file));
+    fclose(file);
+    for (size_t offset = 1; offset < 16; offset++) {
+        memmove(memory + offset, memory + offset - 1, bytes);
+        linnet_error error;
+        linnet_model *model;
+        assert_ok(linnet_model_load_memory(memory + offset, bytes, &(linnet_model_options){.borrow_memory = true},
+                                           &model, &error));
+        linnet_backend backend;
+        for (size_t i = 0; linnet_backend_at(i, &backend); i++) {
+            if (!backend.available) continue;
+            linnet_session *session;
+            uint8_t result[CLASSES];
+            assert_ok(
+                linnet_session_create(model, &(linnet_session_options){.backend = backend.name}, &session, &error));
+            assert_ok(classify(session, 1, result, &error));
+            assert_memory_equal(result, f->result, CLASSES);
+            linnet_session_free(session);
+        }
+        linnet_model_free(model);
+    }
+}
+
 static void any_backend_can_be_planned_but_not_run(void **state) {
     fixture *f = *state;
     linnet_backend backend;
@@ -164,6 +194,7 @@ int main(void) {
         WITH_FIXTURE(a_run_allocates_nothing),
         WITH_FIXTURE(more_sessions_and_shapes_pack_no_more_weights),
         WITH_FIXTURE(the_callers_rounding_mode_is_kept_and_changes_nothing),
+        WITH_FIXTURE(a_model_may_lie_at_any_address),
         WITH_FIXTURE(any_backend_can_be_planned_but_not_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
