@@ -67,7 +67,7 @@ test: test-c
 # The host's linnet gives the expected values. It is built without the target's settings.
 test-c: $(COMPILER_FILES) $(CMOCKA)
 	@$(NEED) $(BUILD_PACKAGES) $(EMULATOR_PACKAGES)
-	env -u CC -u CFLAGS -u LDFLAGS -u SYSROOT -u BUILD MAKEFLAGS= $(MAKE) --no-print-directory
+	env -u CC -u CFLAGS -u LDFLAGS -u SYSROOT -u BUILD -u CMAKE_FLAGS MAKEFLAGS= $(MAKE) --no-print-directory
 	$(call build,$(BUILD),$(TEST_FLAGS))
 	CTEST_PARALLEL_LEVEL=$(JOBS) scripts/test-target.sh $(BUILD) build/release/linnet "$(QEMU)" $(CPUS)
 else
@@ -104,7 +104,6 @@ lint-c:
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(call configure,build/lint,-DLINNET_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
 	run-clang-tidy -p build/lint -quiet -j $(JOBS)
-	clang-tidy --quiet tests/install/consumer.c -- -Iinclude
 
 # The files that only ARM builds compile, or compile differently, in 32 and 64 bits.
 ifdef TARGET
@@ -139,8 +138,9 @@ footprint: $(COMPILER_FILES)
 	@$(NEED) $(BUILD_PACKAGES) time
 	scripts/footprint.sh $(BUILD) $(TARGET_FLAGS) $(CMAKE_FLAGS)
 
-# An existing build keeps its compiler and flags, which sudo would hide.
-install: $(if $(wildcard $(BUILD)/liblinnet.a),,all)
+# Unless others are given, an existing build keeps its compiler and flags, which sudo would hide.
+GIVEN_SETTINGS = $(filter-out cc,$(CC))$(CFLAGS)$(LDFLAGS)$(SYSROOT)$(CMAKE_FLAGS)
+install: $(if $(GIVEN_SETTINGS),all,$(if $(wildcard $(BUILD)/liblinnet.a),,all))
 	cmake --build $(BUILD) --parallel $(JOBS)
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 

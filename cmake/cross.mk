@@ -20,6 +20,9 @@ else
 $(error TARGET must be armv6, armv6hf, armv7 or aarch64)
 endif
 
+HOST_GOALS := $(filter-out all demo test test-c lint-arm footprint install clean,$(MAKECMDGOALS))
+$(if $(HOST_GOALS),$(error make $(HOST_GOALS) takes no TARGET))
+
 TARGET_FLAGS := -DCMAKE_TOOLCHAIN_FILE=cmake/toolchains/$(TARGET).cmake
 CROSS_PACKAGES := gcc-$(TRIPLE) libc6-dev-$(DEBIAN_ARCH)-cross
 ifeq ($(TARGET),armv6hf)

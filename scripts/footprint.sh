@@ -5,11 +5,12 @@
 set -eu
 
 folder=$1
-[ ! -f "$folder/CMakeCache.txt" ] || rm -r "$folder"
+rm -f "$folder/settings"
 mkdir -p "$folder"
 # shellcheck disable=SC2016 # for the inner shell
 env time --format '%U %S %M' --output "$folder/usage" \
-    sh -c 'scripts/configure.sh "$@" && cmake --build "$1" --parallel "$(scripts/count-jobs.sh)"' sh "$@" >/dev/null
+    sh -c 'scripts/configure.sh "$@" && cmake --build "$1" --clean-first --parallel "$(scripts/count-jobs.sh)"' \
+    sh "$@" >/dev/null
 cmake --build "$folder" --target linnet_runner >/dev/null
 
 awk -v folder="$folder" -v bytes="$(wc -c <"$folder/linnet_runner")" -v options="$*" '{

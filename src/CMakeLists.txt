@@ -5,6 +5,8 @@ add_library(linnet_objects OBJECT ${sources})
 linnet_configure_target(linnet_objects)
 set_target_properties(linnet_objects PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 target_include_directories(linnet_objects PRIVATE . ../include)
+# Without this, fstat fails in a 32-bit program on file systems with 64-bit inode numbers.
+target_compile_definitions(linnet_objects PRIVATE _FILE_OFFSET_BITS=64)
 # Contraction would let float results, and the tables computed while planning, vary with the compiler.
 target_compile_options(linnet_objects PRIVATE -ffp-contract=off)
 # Nothing reads errno or the exception flags after arithmetic, and keeping them would stop loops from vectorizing.
