@@ -10,9 +10,9 @@ static void a_set_that_was_built_runs_exactly_where_its_instructions_do(void **s
     (void)state;
     for (ln_isa isa = 0; isa < LN_ISA_COUNT; isa++) {
         const char *name = ln_kernel_sets[isa].name;
-        const bool executes = (strcmp(name, "neon") != 0 || executes_neon()) &&
-                              (strcmp(name, "neondot") != 0 || executes_dotprod()) &&
-                              (strcmp(name, "neoni8mm") != 0 || executes_i8mm());
+        const bool executes = (!strstr(name, "neon") || executes_neon()) &&
+                              (!strstr(name, "dot") || executes_dotprod()) &&
+                              (!strstr(name, "i8mm") || executes_i8mm());
         const bool runs = ln_runnable_isas() >> isa & 1;
         if (runs != (ln_isa_is_built(isa) && executes)) fail_msg("%s is wrongly %s", name, runs ? "used" : "unused");
     }
