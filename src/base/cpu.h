@@ -9,7 +9,11 @@ enum {
     LN_CPU_AVX2 = 1 << 0,   /* with FMA */
     LN_CPU_AVX512 = 1 << 1, /* F, BW, DQ and VL */
     LN_CPU_AVX512_VNNI = 1 << 2,
-    LN_CPU_AVX512_VBMI = 1 << 3
+    LN_CPU_AVX512_VBMI = 1 << 3,
+    LN_CPU_ARMV6 = 1 << 4, /* with VFP */
+    LN_CPU_NEON = 1 << 5,
+    LN_CPU_DOT = 1 << 6,
+    LN_CPU_I8MM = 1 << 7
 };
 
 /* The features that both the CPU and the operating system support. */

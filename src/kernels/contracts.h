@@ -35,15 +35,28 @@ typedef struct ln_window {
  * in half, the first half going in the low four bits. Its ln_gemm_fn takes 16 times the bias and 1/16 of the scale. */
 enum { LN_TAP_BYTES = 4 };
 
+/* ARM's gemms read no table. Their input is gathered first, into quads of pixels: [quad][run][4 pixels][run's bytes].
+ * A run is four float taps, or one 8-bit tap. If one pixel is left over, its 8-bit taps follow each other. A set that
+ * widens the bytes has its own order within a run.
+ *
+ * Gathered bytes are XORed with the set's `x_mask`, and their gemm multiplies each as if its byte of the mask had been
+ * taken from it. The bias makes up for that. */
+enum { LN_QUAD = 4, LN_FLOAT_RUN = 4 };
+
+/* On ARM, a block's scales are packed as int32 multiplier[lanes], then shift[lanes]. See ln_fix_scale. */
+
 typedef struct ln_gemm_params {
     uint32_t tap_count;
     uint32_t row_pixels;                   /* output pixels in a row */
     uint32_t x_pixel_stride, x_row_stride; /* from one output pixel's start to the next one's, and between rows */
     uint32_t y_block_stride;
     uint32_t packed_block_bytes;
-    int32_t weight_offset; /* q8: every true weight is its packed byte plus this */
-    uint32_t part_taps;    /* gemm_wide: the taps that share a scale */
-    uint32_t ranges_step;  /* gemm_wide: 1 if each pixel has its own range, or 0 if all have the first */
+    int32_t weight_offset;            /* q8: every true weight is its packed byte plus this */
+    uint32_t part_taps;               /* gemm_wide: the taps that share a scale */
+    uint32_t ranges_step;             /* gemm_wide: 1 if each pixel has its own range, or 0 if all have the first */
+    uint32_t quad_stride, run_stride; /* of the gathered input */
+    uint32_t x_flip, x_mask;          /* gather: XORs the first to make x unsigned, and then the second */
+    uint32_t taps_adjoin;             /* gather: each tap starts where the one before ends */
     ln_epilogue epilogue;
 } ln_gemm_params;
 
@@ -62,11 +75,14 @@ typedef struct ln_gemm_job {
 typedef void ln_gemm_fn(const ln_gemm_params *p, const ln_gemm_job *job);
 /* Writes to y an int32 per pixel: weight_offset times the sum of the pixel's taps. */
 typedef ln_gemm_fn ln_gemm_offsets_fn;
+/* Writes to y the pixels' taps in quads. It may write a quad's four runs past their end. */
+typedef ln_gemm_fn ln_gather_fn;
 
 /* A q8 gemm whose output has 32 bits. With no ranges, y is the int32 sums themselves. With ranges it is float:
  *     y = epilogue(range.scale * (sum over parts of (scale * sum) - range.zero_point * total) + bias + addend)
  * where the addend is laid out like y, `total` is the sum of a channel's real weights, and a panel is
  *     total[blocks][lanes], then w and scale for each part, then bias[blocks][lanes].
+ * With an x_mask, one more row of floats follows, which adds back to the sum over parts what the mask took.
  *
  * Types "f16" and "s8" have a float x and no ranges, and their weights are float16s or signed bytes. They take each
  * range to have a scale of 1 and a zero point of 0. */
@@ -81,7 +97,8 @@ static inline size_t ln_panel_start(size_t panel, size_t blocks, size_t panel_bl
 
 /* Packs weights that are known only at run time. Each row of a is a matrix [count][inner], which becomes the panels
  * of `inner` channels for taps that take the inputs in order. b is a bias for each channel unless b_repeats, and then
- * there is none. For q8, a_zero_point is x's, b_zero_point the weights', and weight_offset is 128 less that. */
+ * there is none. For q8, a_zero_point is x's, b_zero_point the weights', and weight_offset is 128 less that. A
+ * fixed scale comes as a_multiplier and shift. */
 typedef ln_map_fn ln_pack_fn;
 
 /* ---- Winograd's F(4x4, 3x3), for undilated float 3x3 convolutions of stride 1 ----
@@ -131,11 +148,17 @@ typedef struct ln_depthwise_job {
 typedef void ln_depthwise_fn(const ln_depthwise_params *p, const ln_depthwise_job *job);
 
 /* For sets with an 8-bit dot product. Along the width the window has no dilation, a stride of 1 or 2, and the limits
- * below; the epilogue is not wide. A weight is the sum of `weight_parts` (1 or 2) signed bytes, packed
- * w[part][height][group][lanes][4 columns] with zeros after the last column. The bias has x's zero point folded in. */
+ * below; the epilogue is wide only with fixed scales. A weight is the sum of `weight_parts` (1 or 2) signed bytes,
+ * packed w[part][height][group][lanes][4 columns] with zeros after the last column. The bias has x's zero point and
+ * mask folded in. */
 enum { LN_QUADS_MAX_WIDTH = 31, LN_QUADS_MAX_PADDING = 4 };
 static inline size_t ln_quad_groups(const ln_window *w) { return w->width / 4 + 1; }
 typedef ln_depthwise_fn ln_depthwise_quads_fn;
+
+/* ln_depthwise_fn for an undilated 3x3 window, whose strides are both 1 or both 2, with at most one column of padding
+ * on each side.
+ */
+typedef ln_depthwise_fn ln_depthwise_3x3_fn;
 
 /* ---- pool: a run of output pixels of one block, whose windows have the same size and lie inside the image ---- */
 typedef struct ln_pool_job {

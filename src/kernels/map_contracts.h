@@ -10,8 +10,9 @@ typedef struct ln_epilogue {
     float min, max;          /* f32 */
     int32_t zero_point;      /* quantized */
     int32_t lowest, highest; /* quantized, within the type: 0..255 for q8 */
-    /* q8. When 0, the planner has shown for every channel that |sum * scale| < 2^30, and that either
-     * |sum| <= 2^24 or scale >= 2^-16, so that float32 arithmetic requantizes exactly. */
+    /* q8. When 0, the planner has shown that the set's quick way to requantize is exact for every channel. For float32
+     * arithmetic, |sum * scale| < 2^30, and either |sum| <= 2^24 or scale >= 2^-16. Packed fixed scales have shifts
+     * from LN_LEAST_QUICK_SHIFT to the greatest, and need no clamp but to 0..255. */
     uint32_t wide;
 } ln_epilogue;
 

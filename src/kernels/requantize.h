@@ -18,6 +18,18 @@ static inline ln_scale_parts ln_split_scale(float scale) {
     return (ln_scale_parts){(bits & 0x7fffff) | 0x800000, 150 - (bits >> 23)};
 }
 
+/* A scale as multiplier * 2^(shift - 31), where the multiplier has 31 bits. */
+typedef struct ln_fixed_scale {
+    int32_t multiplier, shift;
+} ln_fixed_scale;
+
+enum { LN_LEAST_QUICK_SHIFT = -23, LN_GREATEST_QUICK_SHIFT = -2 };
+
+static inline ln_fixed_scale ln_fix_scale(float scale) {
+    const ln_scale_parts s = ln_split_scale(scale);
+    return (ln_fixed_scale){(int32_t)s.mantissa << 7, 24 - (int32_t)s.shift};
+}
+
 /* floor(sum * scale + 1/2) with the product exact, for 0 <= scale < 2^23. */
 static inline int64_t ln_scale_sum(int32_t sum, float scale) {
     const ln_scale_parts s = ln_split_scale(scale);

@@ -48,11 +48,31 @@
 #define LN_KERNELS_avx512vnni(X) LN_GEMM_Q8_KERNELS(X, avx512vnni)
 #define LN_KERNELS_avx512vbmi(X) X(depthwise_quads, q8, avx512vbmi) X(lookup, q8, avx512vbmi)
 
+#define LN_GATHER_KERNELS(X, isa) X(gather, f32, isa) X(gather, q8, isa)
+#define LN_NEON_KERNELS(X, isa) LN_VECTOR_KERNELS(X, isa) LN_GATHER_KERNELS(X, isa) X(depthwise_3x3, q8, isa)
+#define LN_DOT_KERNELS(X, isa)                                                                   \
+    X(gemm, q8, isa) X(gemm, q4, isa) X(gemm_wide, q8, isa) X(gemm_wide, q4, isa) X(pack, q8, isa)
+
+#define LN_KERNELS_neon32(X) LN_NEON_KERNELS(X, neon32)
+#define LN_KERNELS_neondot32(X) LN_DOT_KERNELS(X, neondot32)
+#define LN_KERNELS_neon(X) LN_NEON_KERNELS(X, neon) X(lookup, q8, neon)
+#define LN_KERNELS_neondot(X) LN_DOT_KERNELS(X, neondot) X(depthwise_quads, q8, neondot)
+
+/* The NEON folders build one set or the other. */
+#ifdef __arm__
+#define LN_OF_THIS_WIDTH(isa) isa##32
+#else
+#define LN_OF_THIS_WIDTH(isa) isa
+#endif
+
 #define LN_EVERY_CONTRACT(X)                                                                     \
     LN_VECTOR_KERNELS(X, any) LN_REFERENCE_ONLY_KERNELS(X, any)                  \
-    LN_NARROW_WEIGHT_KERNELS(X, any) X(lookup, q8, any) X(depthwise_quads, q8, any)
+    LN_NARROW_WEIGHT_KERNELS(X, any) X(lookup, q8, any) X(depthwise_quads, q8, any) \
+    X(depthwise_3x3, q8, any) LN_GATHER_KERNELS(X, any)
 
-#define LN_EVERY_ISA(X) X(reference) X(portable) X(avx2) X(avx512) X(avx512vnni) X(avx512vbmi)
+#define LN_EVERY_ISA(X) \
+    X(reference) X(portable) X(avx2) X(avx512) X(avx512vnni) X(avx512vbmi)                       \
+    X(neon32) X(neondot32) X(neon) X(neondot)
 
 #define LN_CONTRACT_ID(what, type, isa) LN_##what##_##type,
 typedef enum ln_contract { LN_EVERY_CONTRACT(LN_CONTRACT_ID) LN_CONTRACT_COUNT } ln_contract;
@@ -73,8 +93,16 @@ enum {
     LN_LANES_avx2 = 8,        LN_TILE_PIXELS_avx2 = 6,       LN_TILE_BLOCKS_avx2 = 2,       LN_DOT_DEPTH_avx2 = 2,
     LN_LANES_avx512 = 16,     LN_TILE_PIXELS_avx512 = 8,     LN_TILE_BLOCKS_avx512 = 3,     LN_DOT_DEPTH_avx512 = 2,
     LN_LANES_avx512vnni = 16, LN_TILE_PIXELS_avx512vnni = 8, LN_TILE_BLOCKS_avx512vnni = 3, LN_DOT_DEPTH_avx512vnni = 4,
-    LN_LANES_avx512vbmi = 16
+    LN_LANES_avx512vbmi = 16,
+    LN_LANES_neon32 = 4,      LN_TILE_PIXELS_neon32 = 4,     LN_TILE_BLOCKS_neon32 = 2,     LN_DOT_DEPTH_neon32 = 4,
+    LN_LANES_neondot32 = 4,   LN_TILE_PIXELS_neondot32 = 4,  LN_TILE_BLOCKS_neondot32 = 2,  LN_DOT_DEPTH_neondot32 = 4,
+    LN_LANES_neon = 4,        LN_TILE_PIXELS_neon = 4,       LN_TILE_BLOCKS_neon = 4,       LN_DOT_DEPTH_neon = 4,
+    LN_LANES_neondot = 4,     LN_TILE_PIXELS_neondot = 4,    LN_TILE_BLOCKS_neondot = 4,    LN_DOT_DEPTH_neondot = 4
 };
+
+/* The x_mask of a signed dot product, and of one that subtracts its second pair of products. */
+#define LN_SIGNED_MASK UINT32_C(0x80808080)
+#define LN_SUBTRACTING_MASK UINT32_C(0x7f7f8080)
 /* clang-format on */
 
 #endif

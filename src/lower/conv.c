@@ -48,13 +48,14 @@ static linnet_status lower_to_definition(ln_lowering *l, const ln_node *node, co
 }
 
 typedef struct analysis_job {
+    const ln_backend *backend;
     const ln_filter *filter;
     const float *scales;
 } analysis_job;
 
 static void make_analysis(const void *context, uint8_t *data) {
     const analysis_job *job = context;
-    ln_analyze_filter(job->filter, job->scales, (ln_filter_analysis *)data);
+    ln_analyze_filter(job->backend, job->filter, job->scales, (ln_filter_analysis *)data);
 }
 
 static linnet_status analyze(ln_lowering *l, const ln_tensor *weights, ln_conv *c) {
@@ -66,7 +67,7 @@ static linnet_status analyze(ln_lowering *l, const ln_tensor *weights, ln_conv *
     }
     if (ln_is_float(c->out)) c->filter.real_scales = scales;
     if (c->filter.narrow_bytes) return LINNET_OK;
-    LN_TRY(ln_node_constant(l, make_analysis, &(analysis_job){&c->filter, c->ranges ? NULL : scales},
+    LN_TRY(ln_node_constant(l, make_analysis, &(analysis_job){l->backend, &c->filter, c->ranges ? NULL : scales},
                             ln_filter_analysis_bytes(&c->filter), NULL, &analysis));
     c->filter.analysis = ln_constant_data(l, analysis);
     l->plan->buffers[analysis.buffer].bytes = 0; /* no step reads it */
@@ -117,7 +118,8 @@ static linnet_status lower(ln_lowering *l, const ln_node *node, size_t images, l
         c.params.window = ln_column_as_row(params.window);
         return ln_lower_to_depthwise(l, &c);
     }
-    c.filter.folded = c.filter.analysis && weights->bits && c.filter.analysis->foldable;
+    c.filter.folded = c.filter.analysis && weights->bits && c.filter.analysis->foldable &&
+                      ln_kernel_for(l, LN_gemm_q4).isa == ln_kernel_for(l, LN_gemm_q8).isa;
     return ln_winograd_pays(l, &c) ? ln_lower_to_winograd(l, &c) : ln_lower_to_gemm(l, &c);
 }
 
@@ -155,8 +157,7 @@ linnet_status ln_lower_dense(ln_lowering *l, const ln_node *node) {
 static linnet_status add_packing(ln_lowering *l, const ln_node *node, ln_conv *c, float scale) {
     const ln_tensor *weights = node->in.at[1], *bias = ln_node_input(node, LN_BIAS_INPUT);
     const ln_gemm_packing packing = {l->backend, &c->filter,
-                                     .tap_count =
-                                         ln_divide_up(c->params.in_channels, ln_gemm_depth(l->backend, &c->filter))};
+                                     .tap_count = ln_gemm_taps_for(l->backend, &c->filter, c->params.in_channels)};
     const size_t bytes =
         ln_size_multiply(ln_gemm_block_bytes(&packing), ln_divide_up(c->params.out_channels, l->backend->lanes));
     LN_TRY(ln_plan_add_buffer(l->plan, (ln_buffer){LN_ARENA, .bytes = ln_size_multiply(bytes, c->images)}, &c->packed,
@@ -165,6 +166,8 @@ static linnet_status add_packing(ln_lowering *l, const ln_node *node, ln_conv *c
                   {c->packed},
                   {.map = {.b_repeats = !bias,
                            .scale = scale,
+                           .a_multiplier = ln_fix_scale(scale).multiplier,
+                           .shift = ln_fix_scale(scale).shift,
                            .a_zero_point = c->params.x_zero_point,
                            .b_zero_point = c->params.w_zero_point,
                            .inner = c->params.out_channels},
@@ -200,7 +203,8 @@ linnet_status ln_lower_matmul(ln_lowering *l, const ln_node *node) {
     if (ln_is_8_bit(c.in)) c.filter.analysis = &any_weights;
     c.params.epilogue.wide =
         has_scales(&c) &&
-        ln_needs_wide(ln_node_input(node, LN_BIAS_INPUT) ? 0x1p31 : 255.0 * 255 * (double)w[1], scale);
+        ln_needs_wide(l->backend, &c.params.epilogue,
+                      ln_node_input(node, LN_BIAS_INPUT) ? 0x1p31 : 255.0 * 255 * (double)w[1], scale);
     LN_TRY(add_packing(l, node, &c, scale));
     return ln_lower_to_gemm(l, &c);
 }

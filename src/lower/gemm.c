@@ -6,6 +6,7 @@
 typedef struct staged_input {
     ln_value value;
     size_t height, width;
+    uint32_t flip; /* that gathering has yet to apply */
 } staged_input;
 
 static struct ln_border_axis pad_axis(size_t in, size_t out, size_t stride, size_t reach, size_t before) {
@@ -22,16 +23,18 @@ static linnet_status stage_input(ln_lowering *l, const ln_conv *c, staged_input 
         pad_axis(w->in_height, w->out_height, w->stride_y, (size_t)(w->height - 1) * w->dilation_y + 1, w->pad_top);
     const struct ln_border_axis columns =
         pad_axis(w->in_width, w->out_width, w->stride_x, (size_t)(w->width - 1) * w->dilation_x + 1, w->pad_left);
+    const bool flips = c->in->type == LINNET_INT8 && !x.flipped, gathers = l->backend->gathered_bytes;
     ln_border border = {.rank = 4,
                         .axes = {{.size = ln_value_blocks(&x) * c->images}, rows, columns, {.size = x.block}},
                         .element_bytes = x.element_bytes,
-                        .flip = c->in->type == LINNET_INT8 && !x.flipped,
+                        .flip = flips && !gathers,
                         .widen = c->filter.analysis && l->backend->dot_depth < LN_TAP_BYTES};
-    *staged = (staged_input){x, rows.before + rows.size + rows.after, columns.before + columns.size + columns.after};
+    *staged = (staged_input){x, rows.before + rows.size + rows.after, columns.before + columns.size + columns.after,
+                             flips && gathers ? LN_FLIP_PATTERN : 0};
     staged->value.pixels = ln_size_product((size_t[]){c->images, staged->height, staged->width}, 3);
     if (!border.flip && !border.widen && staged->height == rows.size && staged->width == columns.size) return LINNET_OK;
     if (border.widen) staged->value.element_bytes = 2;
-    border.fill = ln_pattern(&c->params.x_zero_point, staged->value.element_bytes);
+    border.fill = ln_pattern(&c->params.x_zero_point, staged->value.element_bytes) ^ staged->flip;
     LN_TRY(ln_make_room(l, &staged->value));
     return ln_add_border(l, &border, staged->value.ref, x.ref);
 }
@@ -43,12 +46,19 @@ typedef struct taps {
     bool extendable; /* the last tap may take more elements */
 } taps;
 
+static void add_tap(taps *t, size_t offset) {
+    for (size_t i = 0; i < t->depth; i++) t->elements[t->count * t->depth + i] = (ln_tap_element){0, LN_NO_CHANNEL};
+    t->offsets[t->count++] = (uint32_t)offset;
+}
+
+/* Ends a part with taps of no weight, until it has whole groups. */
+static void end_part(taps *t, size_t group) {
+    while (t->count % group) add_tap(t, t->offsets[t->count - 1] + LN_TAP_BYTES);
+}
+
 /* Puts an element in the last tap if that covers it, or else in a new one. Elements come in rising order. */
 static void add_element(taps *t, size_t offset, ln_tap_element element) {
-    if (!t->extendable || offset - t->offsets[t->count - 1] >= LN_TAP_BYTES) {
-        for (size_t i = 0; i < t->depth; i++) t->elements[t->count * t->depth + i] = (ln_tap_element){0, LN_NO_CHANNEL};
-        t->offsets[t->count++] = (uint32_t)offset;
-    }
+    if (!t->extendable || offset - t->offsets[t->count - 1] >= LN_TAP_BYTES) add_tap(t, offset);
     const size_t last = t->count - 1;
     t->elements[last * t->depth + (offset - t->offsets[last]) * t->depth / LN_TAP_BYTES] = element;
     t->extendable = true;
@@ -60,7 +70,9 @@ static linnet_status list_taps(ln_lowering *l, const ln_conv *c, const staged_in
                                taps *t) {
     const ln_window *w = &c->params.window;
     const ln_value *v = &x->value;
-    const size_t most = ln_size_multiply(ln_filter_taps(&c->filter), end - first);
+    const size_t group = ln_gemm_tap_group(l->backend, &c->filter),
+                 part_inputs = c->params.in_channels / c->params.parts;
+    const size_t most = ln_size_add(ln_size_multiply(ln_filter_taps(&c->filter), end - first), group);
     *t = (taps){.depth = ln_gemm_depth(l->backend, &c->filter)};
     LN_TRY_TAKE(l->scratch, t->offsets, most, l->err);
     LN_TRY_TAKE(l->scratch, t->elements, ln_size_multiply(most, t->depth), l->err);
@@ -69,12 +81,15 @@ static linnet_status list_taps(ln_lowering *l, const ln_conv *c, const staged_in
             t->extendable = false;
             for (size_t j = 0; j < w->width; j++) {
                 const size_t pixel = i * w->dilation_y * x->width + j * w->dilation_x;
-                for (size_t channel = ln_max(base, first); channel < ln_min(base + v->block, end); channel++)
+                for (size_t channel = ln_max(base, first); channel < ln_min(base + v->block, end); channel++) {
+                    if (c->params.parts > 1 && channel % part_inputs == 0) end_part(t, group);
                     add_element(t, (base * v->pixels + pixel * v->block + channel - base) * v->element_bytes,
                                 (ln_tap_element){(uint32_t)(i * w->width + j), (uint32_t)channel});
+                }
             }
         }
     }
+    end_part(t, group);
     return LINNET_OK;
 }
 
@@ -103,9 +118,40 @@ static ln_gemm_step walk_pixels(const ln_conv *c, const staged_input *x) {
 
 /* A chunk of input and one panel share L1 if they can. Larger panels come from L2 whatever the chunk. */
 static size_t choose_chunk(const ln_backend *backend, size_t pixel_bytes, size_t panel_bytes) {
-    const size_t budget = panel_bytes < backend->l1_bytes / 2 ? backend->l1_bytes / 2 : backend->l2_bytes / 4;
-    const size_t pixels = ln_min(ln_max(budget / pixel_bytes, 64), LN_GEMM_MAX_CHUNK);
+    const size_t in_l1 = backend->l1_bytes / 2, least = backend->gathered_bytes ? 16 : 64;
+    const size_t budget = panel_bytes < in_l1 ? in_l1 : ln_max(in_l1, backend->l2_bytes / 4);
+    const size_t pixels = ln_min(ln_max(budget / pixel_bytes, least), LN_GEMM_MAX_CHUNK);
     return pixels - pixels % backend->tile_pixels;
+}
+
+/* Whether each run of so many taps adjoins within itself, and starts `stride` after the one before. */
+static bool taps_are_regular(const taps *t, size_t run, size_t stride) {
+    for (size_t i = 0; i < t->count; i++)
+        if (t->offsets[i] != t->offsets[0] + i / run * stride + i % run * LN_TAP_BYTES) return false;
+    return true;
+}
+
+/* Blocked floats are already in quads for a pointwise layer. It gathers even so where many panels would each come back
+ * to blocks that crowd into a few sets of the cache. */
+static void plan_quads(const ln_backend *backend, const ln_conv *c, const staged_input *x, const taps *t,
+                       ln_gemm_step *s) {
+    enum { FLOAT_RUN_BYTES = LN_FLOAT_RUN * sizeof(float), ALIASING_BYTES = 1024, CACHE_WAYS = 4 };
+    ln_gemm_params *p = &s->gemm;
+    const bool floats = !c->filter.analysis;
+    const size_t runs = floats ? ln_divide_up(t->count, LN_FLOAT_RUN) : t->count;
+    const size_t stride = runs > 1 && floats ? t->offsets[LN_FLOAT_RUN] : 0;
+    const bool in_place = floats && !t->offsets[0] && taps_are_regular(t, LN_FLOAT_RUN, stride) &&
+                          (s->image_pixels == 1 || (p->x_pixel_stride == FLOAT_RUN_BYTES && !p->x_row_stride));
+    const bool crowded = stride % ALIASING_BYTES == 0 && runs > 2 * CACHE_WAYS && s->blocks > 2 * s->panel_blocks;
+    s->in_quads = true;
+    s->gathers = !in_place || crowded;
+    p->run_stride =
+        (uint32_t)(!s->gathers ? stride
+                               : LN_QUAD * (floats ? FLOAT_RUN_BYTES : LN_TAP_BYTES * backend->gathered_bytes));
+    p->quad_stride = s->gathers ? (uint32_t)runs * p->run_stride : LN_QUAD * FLOAT_RUN_BYTES;
+    p->x_flip = x->flip;
+    p->x_mask = backend->x_mask;
+    p->taps_adjoin = taps_are_regular(t, 1, LN_TAP_BYTES);
 }
 
 static ln_contract choose_contract(const ln_conv *c) {
@@ -143,8 +189,9 @@ static linnet_status add_blocks(ln_lowering *l, const ln_conv *c, const staged_i
     s.panel_blocks = (uint32_t)l->backend->tile_blocks;
     s.gemm.packed_block_bytes = (uint32_t)block_bytes;
     s.tile_pixels = (uint32_t)l->backend->tile_pixels;
-    s.chunk_pixels =
-        (uint32_t)choose_chunk(l->backend, ln_max(t.count, 1) * LN_TAP_BYTES, block_bytes * s.panel_blocks);
+    if (l->backend->gathered_bytes) plan_quads(l->backend, c, x, &t, &s);
+    const size_t pixel_bytes = s.gathers ? s.gemm.quad_stride / LN_QUAD : ln_max(t.count, 1) * LN_TAP_BYTES;
+    s.chunk_pixels = (uint32_t)choose_chunk(l->backend, pixel_bytes, block_bytes * s.panel_blocks);
     /* Each thread reads all of whichever is not divided, so divide the larger. */
     const size_t panels = ln_divide_up(s.blocks, s.panel_blocks);
     s.units_are_panels = panels > 1 && y->pixels < 100 && packed_bytes > ln_value_bytes(&x->value);
@@ -152,13 +199,20 @@ static linnet_status add_blocks(ln_lowering *l, const ln_conv *c, const staged_i
     ln_step step = {.kind = LN_STEP_gemm,
                     .params = &s,
                     .params_bytes = sizeof s,
-                    .kernel_count = s.gemm.weight_offset ? 2 : 1,
-                    .kernels = {ln_kernel_for(l, choose_contract(c)), ln_kernel_for(l, LN_gemm_offsets_q8)},
+                    .kernel_count = 1,
+                    .kernels = {ln_kernel_for(l, choose_contract(c))},
                     .operands = {ln_ref_at(y->ref, y_at), x->value.ref,
                                  c->packed, [LN_ADDEND] = ln_ref_at(addend->ref, c->addend ? y_at : 0)},
                     .units = s.units_are_panels ? panels : s.images * ln_gemm_image_tiles(&s),
                     .cost = (uint64_t)(y->pixels + 3) * s.blocks * (t.count + 3),
                     .macs = ln_conv_macs(c, end_output - first_output)};
+    if (s.gathers) {
+        step.kernels[step.kernel_count++] = ln_kernel_for(l, c->filter.analysis ? LN_gather_q8 : LN_gather_f32);
+        step.scratch_bytes =
+            ln_size_add(ln_size_multiply(ln_min(s.chunk_pixels, ln_round_up(s.image_pixels, LN_QUAD)), pixel_bytes),
+                        l->backend->slack_bytes);
+    }
+    if (s.gemm.weight_offset) step.kernels[step.kernel_count++] = ln_kernel_for(l, LN_gemm_offsets_q8);
     LN_TRY(ln_read_plain(l, c->ranges, &step.operands[LN_RANGES]));
     if (!c->packed.buffer)
         LN_TRY(ln_node_constant(l, pack, &packing, packed_bytes,

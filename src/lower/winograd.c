@@ -104,6 +104,8 @@ linnet_status ln_lower_to_winograd(ln_lowering *l, const ln_conv *c) {
                                         .x_pixel_stride = (uint32_t)pixel_bytes,
                                         .y_block_stride = (uint32_t)chunk_bytes,
                                         .packed_block_bytes = (uint32_t)packed_block_bytes(l, c),
+                                        .quad_stride = (uint32_t)(LN_QUAD * pixel_bytes),
+                                        .run_stride = (uint32_t)chunk_bytes,
                                         .epilogue = ln_epilogue_for(c->out, LN_UNBOUNDED)},
                                .images = (uint32_t)c->images,
                                .image_pixels = (uint32_t)image_tiles(c),

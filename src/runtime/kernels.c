@@ -3,11 +3,13 @@
 #include "base/cpu.h"
 
 #define ADDRESS(what, type, isa) [LN_##what##_##type] = (ln_any_kernel *)ln_##what##_##type##_##isa,
-#define ADDRESSES(isa)                                                                                                 \
+#define ADDRESSES_(isa)                                                                                                \
     [LN_ISA_##isa] = (ln_any_kernel *const[LN_CONTRACT_COUNT]) { LN_KERNELS_##isa(ADDRESS) }
+#define ADDRESSES(isa) ADDRESSES_(isa)
 
 static ln_any_kernel *const *const addresses[LN_ISA_COUNT] = {
-    ADDRESSES(reference),  ADDRESSES(portable),
+    ADDRESSES(reference),
+    ADDRESSES(portable),
 #ifdef LN_BUILT_avx2
     ADDRESSES(avx2),
 #endif
@@ -19,6 +21,12 @@ static ln_any_kernel *const *const addresses[LN_ISA_COUNT] = {
 #endif
 #ifdef LN_BUILT_avx512vbmi
     ADDRESSES(avx512vbmi),
+#endif
+#ifdef LN_BUILT_neon
+    ADDRESSES(LN_OF_THIS_WIDTH(neon)),
+#endif
+#ifdef LN_BUILT_neondot
+    ADDRESSES(LN_OF_THIS_WIDTH(neondot)),
 #endif
 };
 

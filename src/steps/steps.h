@@ -31,7 +31,8 @@ typedef enum ln_outcome { LN_DONE, LN_JUMP, LN_FAULT } ln_outcome;
 
 typedef ln_outcome ln_step_fn(const ln_call *call, const ln_part *part);
 
-/* ---- Weights are packed panels and the table is taps. Kernels: gemm, and optionally gemm_offsets. ---- */
+/* ---- Weights are packed panels and the table is taps. Kernels: gemm, then gather if `gathers`, then gemm_offsets
+ * if there is a weight offset. Scratch holds a chunk of gathered input. ---- */
 enum { LN_GEMM_MAX_CHUNK = 384 };
 
 typedef struct ln_gemm_step {
@@ -41,6 +42,8 @@ typedef struct ln_gemm_step {
     uint32_t tile_pixels;
     uint32_t chunk_pixels;     /* taken through all panels while their input is in cache; a multiple of the tile */
     uint32_t units_are_panels; /* otherwise they are each image's tiles */
+    uint32_t gathers;
+    uint32_t in_quads; /* the kernel takes quads of pixels, so a last lone pixel is a job of its own */
 } ln_gemm_step;
 
 /* The pixels of one image that a part has, when units are each image's tiles. */

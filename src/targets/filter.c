@@ -23,7 +23,8 @@ static weight_totals total_weights(const ln_filter *f, size_t channel) {
     return t;
 }
 
-void ln_analyze_filter(const ln_filter *f, const float *scales, ln_filter_analysis *analysis) {
+void ln_analyze_filter(const ln_backend *backend, const ln_filter *f, const float *scales,
+                       ln_filter_analysis *analysis) {
     const ln_epilogue *e = &f->conv->epilogue;
     double largest = 0;
     const int64_t least_x = -f->conv->x_zero_point, greatest_x = 255 + least_x;
@@ -39,14 +40,15 @@ void ln_analyze_filter(const ln_filter *f, const float *scales, ln_filter_analys
         const float scale = scales ? scales[c] : 0;
         const int32_t output = ln_requantize((int32_t)least, scale, e);
         if (scales && output == ln_requantize((int32_t)greatest, scale, e)) {
-            analysis->channels[c] = (ln_channel){.bias = output - e->zero_point, .scale = 1, .constant = true};
+            analysis->channels[c] =
+                (ln_channel){.bias = 256 * (output - e->zero_point), .scale = 0x1p-8f, .constant = true};
             continue;
         }
         analysis->channels[c] = (ln_channel){bias, scale, (int32_t)(t.positive + t.negative), false};
         if (t.least < analysis->least_weight) analysis->least_weight = t.least;
         if (t.greatest > analysis->greatest_weight) analysis->greatest_weight = t.greatest;
         const double bound = (double)(greatest > -least ? greatest : -least);
-        analysis->wide |= ln_needs_wide(bound, scale);
+        analysis->wide |= scales && ln_needs_wide(backend, e, bound, scale);
         largest = bound > largest ? bound : largest;
     }
     analysis->foldable = analysis->least_weight >= -8 && analysis->greatest_weight <= 7 && largest < 0x1p26;

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-#include "kernels/contracts.h"
+#include "kernels/requantize.h"
+#include "targets/target.h"
 
 /* One output channel of a q8 filter. One whose output cannot change is `constant`: its weights count as zero, and its
  * bias and scale give that output. */
@@ -43,8 +44,11 @@ static inline int32_t ln_filter_weight(const ln_filter *f, size_t index) {
 }
 
 /* What ln_epilogue calls wide, for sums within `bound`. */
-static inline bool ln_needs_wide(double bound, float scale) {
-    return bound * scale >= 0x1p30 || (bound > 0x1p24 && scale < 0x1p-16f);
+static inline bool ln_needs_wide(const ln_backend *backend, const ln_epilogue *e, double bound, float scale) {
+    const int32_t shift = ln_fix_scale(scale).shift;
+    return backend->fixed_scales
+               ? shift < LN_LEAST_QUICK_SHIFT || shift > LN_GREATEST_QUICK_SHIFT || e->lowest > 0 || e->highest < 255
+               : bound * scale >= 0x1p30 || (bound > 0x1p24 && scale < 0x1p-16f);
 }
 
 static inline size_t ln_filter_analysis_bytes(const ln_filter *f) {
@@ -53,6 +57,7 @@ static inline size_t ln_filter_analysis_bytes(const ln_filter *f) {
 
 /* Bounds each channel's sums over all inputs, to find the constant channels and the cheapest exact requantization.
  * With no scales, the sums are not requantized, and no channel is constant. */
-void ln_analyze_filter(const ln_filter *f, const float *scales, ln_filter_analysis *analysis);
+void ln_analyze_filter(const ln_backend *backend, const ln_filter *f, const float *scales,
+                       ln_filter_analysis *analysis);
 
 #endif

@@ -8,21 +8,36 @@
 
 enum { WORD_BYTES = 4 }; /* of a bias or a scale */
 
-static size_t block_bytes(const ln_backend *backend, const ln_filter *f, size_t lane_weight_bytes) {
-    return ln_size_multiply(backend->lanes, ln_size_add(lane_weight_bytes, f->analysis ? 2 * WORD_BYTES : WORD_BYTES));
+static size_t scale_words(const ln_backend *backend, const ln_filter *f) {
+    return !f->analysis ? 0 : backend->fixed_scales ? 2 : 1;
 }
 
-/* Writes a channel's bias, and for q8 its scale. A kernel that multiplies raw inputs needs their zero point folded. */
-static void pack_ends(const ln_filter *f, size_t channel, bool fold_zero_point, uint8_t *bias, uint8_t *scale) {
+static size_t block_bytes(const ln_backend *backend, const ln_filter *f, size_t lane_weight_bytes) {
+    return ln_size_multiply(backend->lanes, ln_size_add(lane_weight_bytes, (1 + scale_words(backend, f)) * WORD_BYTES));
+}
+
+/* What a channel's zero point adds to its bias, for a kernel that multiplies raw inputs. */
+static uint32_t of_zero_point(const ln_filter *f, size_t channel) {
+    return f->analysis ? -(uint32_t)f->conv->x_zero_point * (uint32_t)f->analysis->channels[channel].weight_sum : 0;
+}
+
+/* Writes a channel's bias, and for q8 its scale. `extra` is added to a q8 bias. */
+static void pack_ends(const ln_backend *backend, const ln_filter *f, size_t channel, uint32_t extra, uint8_t *bias,
+                      uint8_t *scale) {
     if (!f->analysis) {
         if (f->bias) memcpy(bias, (const float *)f->bias + channel, WORD_BYTES);
         return;
     }
     const ln_channel *c = &f->analysis->channels[channel];
-    const uint32_t of_zero_point = fold_zero_point ? (uint32_t)f->conv->x_zero_point * (uint32_t)c->weight_sum : 0;
     const uint32_t factor = f->folded && c->scale > 0 ? 16 : 1;
-    *(uint32_t *)bias = ((uint32_t)c->bias - of_zero_point) * factor;
-    *(float *)scale = c->scale / (float)factor;
+    *(uint32_t *)bias = ((uint32_t)c->bias + extra) * factor;
+    if (backend->fixed_scales) {
+        const ln_fixed_scale fixed = ln_fix_scale(c->scale / (float)factor);
+        ((int32_t *)scale)[0] = fixed.multiplier;
+        ((int32_t *)scale)[backend->lanes] = fixed.shift;
+    } else {
+        *(float *)scale = c->scale / (float)factor;
+    }
 }
 
 static bool fits_signed_byte(const ln_filter *f) {
@@ -39,13 +54,15 @@ static size_t float_weight_bytes(const ln_filter *f) { return f->narrow_bytes ? 
 
 /* Of one tap of one block. */
 static size_t tap_bytes(const ln_gemm_packing *p) {
-    return p->backend->lanes * (p->filter->analysis ? p->backend->dot_depth : float_weight_bytes(p->filter)) /
+    return p->backend->lanes *
+           (p->filter->analysis ? ln_gemm_depth(p->backend, p->filter) : float_weight_bytes(p->filter)) /
            (p->filter->folded ? 2 : 1);
 }
 
 size_t ln_gemm_block_bytes(const ln_gemm_packing *packing) {
     const ln_filter *f = packing->filter;
-    const size_t words = f->real_scales ? 2 + part_count(f) : f->analysis ? 2 : 1;
+    const size_t words = f->real_scales ? 2 + part_count(f) + (f->analysis && packing->backend->x_mask)
+                                        : 1 + scale_words(packing->backend, f);
     return ln_size_add(ln_size_multiply(packing->tap_count, tap_bytes(packing)),
                        ln_size_multiply(words, packing->backend->lanes * WORD_BYTES));
 }
@@ -77,33 +94,51 @@ static void copy_weight(void *to, size_t at, const ln_filter *f, size_t index, f
         ((uint8_t *)to)[at] = ((const uint8_t *)f->weights)[index];
 }
 
+static size_t weight_place(ln_weight_order order, size_t lane, size_t depth, size_t i) {
+    return order == LN_BY_PAIRS_ORDER ? i / 2 * 8 + lane * 2 + i % 2
+           : order == LN_SIMD32_ORDER ? lane / 2 * 8 + i % 2 * 4 + i / 2 * 2 + lane % 2
+                                      : lane * depth + i;
+}
+
+/* Of q8 weights: the true ones, and the packed ones times their bytes of the x_mask. */
+typedef struct weight_sums {
+    int64_t plain, masked;
+} weight_sums;
+
 /* Packs one channel's weights for some taps, `tap_stride` apart, where `to` is its block's first. Those for inputs
- * outside its group are zero. Returns the sum of q8 weights. */
-static int64_t pack_gemm_taps(const ln_gemm_packing *p, size_t channel, float gain, ln_range taps, uint8_t *to,
-                              size_t tap_stride) {
+ * outside its group are zero. */
+static weight_sums pack_gemm_taps(const ln_gemm_packing *p, size_t channel, float gain, ln_range taps, uint8_t *to,
+                                  size_t tap_stride) {
     const ln_filter f = *p->filter;
     const size_t inputs = f.conv->in_channels / f.conv->groups, tap_step = f.conv->w_tap_step;
     const size_t first_input = channel / (f.conv->out_channels / f.conv->groups) * inputs;
-    const size_t first = channel * f.conv->w_channel_step, depth = ln_gemm_depth(p->backend, &f);
+    const size_t first = channel * f.conv->w_channel_step, group = ln_gemm_tap_group(p->backend, &f);
     const size_t used_inputs = f.analysis && f.analysis->channels[channel].constant ? 0 : inputs;
-    const size_t lane = channel % p->backend->lanes * depth, fold = tap_bytes(p);
+    const size_t depth = group * ln_gemm_depth(p->backend, &f), fold = group * tap_bytes(p);
     const int32_t offset = ln_gemm_weight_offset(&f);
-    const ln_tap_element *element = p->elements + taps.first * depth;
-    int64_t sum = 0;
-    for (size_t tap = taps.first; tap < taps.end; tap++, to += tap_stride) {
-        for (size_t at = lane; at < lane + depth; at++, element++) {
+    weight_sums sums = {0};
+    for (size_t i = 0; i < depth; i++) {
+        const size_t place = weight_place(f.analysis ? p->backend->weight_order : LN_BY_LANE_ORDER,
+                                          channel % p->backend->lanes, depth, i);
+        const ln_tap_element *element = p->elements + taps.first / group * depth + i;
+        uint8_t *at = to;
+        int64_t sum = 0;
+        for (size_t tap = taps.first; tap < taps.end; tap += group, at += group * tap_stride, element += depth) {
             const size_t input = element->channel - first_input, index = first + element->window_tap * tap_step + input;
             const int32_t weight = f.analysis && input < used_inputs ? ln_filter_weight(&f, index) : 0;
             sum += weight;
             if (f.folded)
-                to[at < fold ? at : at - fold] |= (uint8_t)((weight & 15) << (at < fold ? 0 : 4));
+                at[place < fold ? place : place - fold] |= (uint8_t)((weight & 15) << (place < fold ? 0 : 4));
             else if (f.analysis)
-                to[at] = (uint8_t)(weight - offset);
+                at[place] = (uint8_t)(weight - offset);
             else if (input < used_inputs)
-                copy_weight(to, at, &f, index, gain);
+                copy_weight(at, place, &f, index, gain);
         }
+        sums.plain += sum;
+        sums.masked += (sum - offset * (int64_t)((taps.end - taps.first) / group)) *
+                       (p->backend->x_mask >> 8 * (i % LN_TAP_BYTES) & 0xff);
     }
-    return sum;
+    return sums;
 }
 
 /* Channel `i` of a panel of so many blocks. */
@@ -111,22 +146,26 @@ static void pack_gemm_channel(const ln_gemm_packing *p, size_t channel, uint8_t 
     const ln_filter *f = p->filter;
     const size_t lanes = p->backend->lanes, row_bytes = blocks * lanes * WORD_BYTES, word = i * WORD_BYTES;
     const size_t parts = part_count(f), taps = p->tap_count / parts, tap_stride = blocks * tap_bytes(p);
+    const size_t block_at = i / lanes * ln_gemm_tap_group(p->backend, f) * tap_bytes(p);
     uint8_t *at = panel + row_bytes;
     const float gain = half_gain(f, channel);
-    double total = 0;
+    double total = 0, masked_total = 0;
     for (size_t part = 0; part < parts; part++, at += row_bytes) {
-        const int64_t sum = pack_gemm_taps(p, channel, gain, (ln_range){part * taps, (part + 1) * taps},
-                                           at + i / lanes * tap_bytes(p), tap_stride);
+        const weight_sums sums =
+            pack_gemm_taps(p, channel, gain, (ln_range){part * taps, (part + 1) * taps}, at + block_at, tap_stride);
         at += taps * tap_stride;
         if (!f->real_scales) {
-            pack_ends(f, channel, true, panel + word, f->analysis ? at + word : NULL);
+            pack_ends(p->backend, f, channel, of_zero_point(f, channel) + (uint32_t)sums.masked, panel + word,
+                      at + (i / lanes * lanes * scale_words(p->backend, f) + i % lanes) * WORD_BYTES);
             return;
         }
         *(float *)(at + word) = f->real_scales[channel * parts + part] / gain;
-        total += (double)sum * f->real_scales[channel * parts + part];
+        total += (double)sums.plain * f->real_scales[channel * parts + part];
+        masked_total += (double)sums.masked * f->real_scales[channel * parts + part];
     }
     *(float *)(panel + word) = (float)total;
     if (f->bias) *(float *)(at + word) = ((const float *)f->bias)[channel];
+    if (f->analysis && p->backend->x_mask) *(float *)(at + row_bytes + word) = (float)masked_total;
 }
 
 void ln_pack_gemm(const ln_gemm_packing *packing, uint8_t *packed) {
@@ -173,10 +212,11 @@ static int32_t depthwise_weight(const ln_filter *f, size_t channel, size_t tap) 
 }
 
 /* Writes a channel's bias and scale, and returns where its block's weights start. */
-static uint8_t *pack_depthwise_ends(const ln_filter *f, size_t lanes, size_t channel, bool fold_zero_point,
+static uint8_t *pack_depthwise_ends(const ln_backend *backend, const ln_filter *f, size_t channel, uint32_t extra,
                                     uint8_t *packed, size_t bytes) {
+    const size_t lanes = backend->lanes;
     uint8_t *block = packed + channel / lanes * bytes, *bias = block + channel % lanes * WORD_BYTES;
-    pack_ends(f, channel, fold_zero_point, bias, bias + bytes - lanes * WORD_BYTES);
+    pack_ends(backend, f, channel, extra, bias, bias + bytes - scale_words(backend, f) * lanes * WORD_BYTES);
     return block + lanes * WORD_BYTES;
 }
 
@@ -187,7 +227,7 @@ size_t ln_depthwise_block_bytes(const ln_backend *backend, const ln_filter *f) {
 void ln_pack_depthwise(const ln_backend *backend, const ln_filter *f, uint8_t *packed) {
     const size_t lanes = backend->lanes, bytes = ln_depthwise_block_bytes(backend, f);
     for (size_t channel = 0; channel < f->conv->out_channels; channel++) {
-        void *weights = pack_depthwise_ends(f, lanes, channel, false, packed, bytes);
+        void *weights = pack_depthwise_ends(backend, f, channel, 0, packed, bytes);
         for (size_t tap = 0, at = channel % lanes; tap < ln_filter_taps(f); tap++, at += lanes) {
             if (f->analysis)
                 ((int16_t *)weights)[at] = (int16_t)depthwise_weight(f, channel, tap);
@@ -211,7 +251,8 @@ void ln_pack_depthwise_quads(const ln_backend *backend, const ln_filter *f, uint
     const ln_window *window = &f->conv->window;
     const size_t lanes = backend->lanes, bytes = ln_depthwise_quads_block_bytes(backend, f);
     for (size_t channel = 0; channel < f->conv->out_channels; channel++) {
-        uint8_t *weights = pack_depthwise_ends(f, lanes, channel, true, packed, bytes);
+        const uint32_t masked = (backend->x_mask & 0xff) * (uint32_t)f->analysis->channels[channel].weight_sum;
+        uint8_t *weights = pack_depthwise_ends(backend, f, channel, of_zero_point(f, channel) + masked, packed, bytes);
         for (size_t tap = 0; tap < ln_filter_taps(f); tap++) {
             const size_t column = tap % window->width;
             int32_t rest = depthwise_weight(f, channel, tap);

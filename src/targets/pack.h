@@ -3,6 +3,7 @@
 #ifndef LN_TARGETS_PACK_H
 #define LN_TARGETS_PACK_H
 
+#include "base/sizes.h"
 #include "targets/filter.h"
 #include "targets/target.h"
 
@@ -22,8 +23,19 @@ typedef struct ln_gemm_packing {
     const ln_tap_element *elements; /* ln_gemm_depth of them a tap */
 } ln_gemm_packing;
 
+/* The elements of a tap. */
 static inline size_t ln_gemm_depth(const ln_backend *backend, const ln_filter *f) {
-    return f->analysis ? backend->dot_depth : 1;
+    return f->analysis ? ln_min(backend->dot_depth, LN_TAP_BYTES) : 1;
+}
+
+/* The taps that one multiply takes. Each part of a filter has a multiple of them. */
+static inline size_t ln_gemm_tap_group(const ln_backend *backend, const ln_filter *f) {
+    return f->analysis ? ln_divide_up(backend->dot_depth, LN_TAP_BYTES) : 1;
+}
+
+/* For so many adjacent inputs. */
+static inline size_t ln_gemm_taps_for(const ln_backend *backend, const ln_filter *f, size_t inputs) {
+    return ln_round_up(ln_divide_up(inputs, ln_gemm_depth(backend, f)), ln_gemm_tap_group(backend, f));
 }
 
 /* What ln_gemm_params calls weight_offset: 0 unless the true weights overflow a signed byte. */

@@ -13,12 +13,23 @@ const ln_kernel_set ln_kernel_sets[LN_ISA_COUNT] = {
     KERNEL_SET(avx512, LN_CPU_AVX2 | LN_CPU_AVX512),
     KERNEL_SET(avx512vnni, LN_CPU_AVX2 | LN_CPU_AVX512 | LN_CPU_AVX512_VNNI),
     KERNEL_SET(avx512vbmi, LN_CPU_AVX2 | LN_CPU_AVX512 | LN_CPU_AVX512_VNNI | LN_CPU_AVX512_VBMI),
+    KERNEL_SET(neon32, LN_CPU_NEON),
+    KERNEL_SET(neondot32, LN_CPU_NEON | LN_CPU_DOT),
+    KERNEL_SET(neon, LN_CPU_NEON),
+    KERNEL_SET(neondot, LN_CPU_NEON | LN_CPU_DOT),
 };
 
-#define SET(isa) (1u << LN_ISA_##isa)
-#define VECTOR_BACKEND(set)                                                                                            \
-    .name = #set, .isa = LN_ISA_##set, .lanes = LN_LANES_##set, .tile_pixels = LN_TILE_PIXELS_##set,                   \
+#define SET_(isa) (1u << LN_ISA_##isa)
+#define SET(isa) SET_(isa)
+#define GEOMETRY_(set)                                                                                                 \
+    .isa = LN_ISA_##set, .lanes = LN_LANES_##set, .tile_pixels = LN_TILE_PIXELS_##set,                                 \
     .tile_blocks = LN_TILE_BLOCKS_##set, .dot_depth = LN_DOT_DEPTH_##set
+#define GEOMETRY(set) GEOMETRY_(set)
+#define VECTOR_BACKEND(set) .name = #set, GEOMETRY(set)
+#define NEON_BACKEND(set)                                                                                              \
+    .name = #set, GEOMETRY(LN_OF_THIS_WIDTH(set)), .gathered_bytes = 1, .fixed_scales = true, .slack_bytes = 96,       \
+    .l1_bytes = 32 << 10, .l2_bytes = 1 << 20
+#define NEON_SETS (SET(reference) | SET(portable) | SET(LN_OF_THIS_WIDTH(neon)))
 
 static const ln_backend backends[] = {
     {.name = "reference",
@@ -34,6 +45,10 @@ static const ln_backend backends[] = {
     {VECTOR_BACKEND(avx512vnni), .description = "x86 AVX-512 with 8-bit dot products, and VBMI where the CPU has it",
      .isas = SET(reference) | SET(avx512) | SET(avx512vnni) | SET(avx512vbmi), .slack_bytes = 384, .l1_bytes = 32 << 10,
      .l2_bytes = 1 << 20},
+    {NEON_BACKEND(neon), .description = "ARM NEON: Raspberry Pi 2 to 4", .isas = NEON_SETS,
+     .weight_order = LN_BY_PAIRS_ORDER, .x_mask = LN_SUBTRACTING_MASK},
+    {NEON_BACKEND(neondot), .description = "ARM NEON with 8-bit dot products: Raspberry Pi 5",
+     .isas = NEON_SETS | SET(LN_OF_THIS_WIDTH(neondot)), .x_mask = LN_SIGNED_MASK},
 };
 
 const ln_backend *ln_backend_at(size_t index) { return index < LN_COUNT(backends) ? &backends[index] : NULL; }

@@ -14,6 +14,13 @@ typedef struct ln_kernel_set {
 
 extern const ln_kernel_set ln_kernel_sets[LN_ISA_COUNT];
 
+/* How the bytes of one 8-bit tap of one block are packed. */
+typedef enum ln_weight_order {
+    LN_BY_LANE_ORDER,  /* [lanes][dot_depth] */
+    LN_BY_PAIRS_ORDER, /* [2 pairs of inputs][lanes][2] */
+    LN_SIMD32_ORDER    /* [2 pairs of lanes][even or odd inputs][2 inputs][2 lanes] */
+} ln_weight_order;
+
 typedef struct ln_backend {
     const char *name, *description;
     ln_isa isa; /* the set that a CPU must be able to run */
@@ -21,6 +28,10 @@ typedef struct ln_backend {
     uint32_t isas;
     size_t lanes; /* channels in a block; 0 keeps all channels together, as files do */
     size_t tile_pixels, tile_blocks, dot_depth;
+    ln_weight_order weight_order;
+    size_t gathered_bytes; /* for each byte of an 8-bit gemm's input; 0 if its gemms read taps through the table */
+    uint32_t x_mask;
+    bool fixed_scales;
     size_t slack_bytes; /* that kernels may read before and after an input */
     size_t l1_bytes, l2_bytes;
 } ln_backend;

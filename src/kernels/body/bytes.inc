@@ -1,5 +1,7 @@
 /* ln_copy_fn, ln_fill_fn, ln_repeat_fn and ln_widen_fn. */
 
+enum { LINE_BYTES = 64 };
+
 typedef uint32_t half_line __attribute__((vector_size(32)));
 typedef uint32_t quarter_line __attribute__((vector_size(16)));
 
@@ -12,9 +14,13 @@ LN_INLINE void move_piece(uint8_t *y, const uint8_t *a, size_t at, size_t piece,
         value ^= (repeated_pattern);                                                                                   \
         memcpy(y + at, &value, sizeof value);                                                                          \
     } while (0)
-    if (piece == LN_VECTOR_BYTES)
-        MOVE_AS(ln_vu, pattern);
-    else if (piece == 32)
+    if (piece >= LN_VECTOR_BYTES) {
+        ln_vu values[LINE_BYTES / LN_VECTOR_BYTES] = {{0}};
+        LN_UNROLLED_FOR (i, piece / LN_VECTOR_BYTES)
+            if (!fill) values[i] = (ln_vu)ln_vi_load(a + at + i * LN_VECTOR_BYTES);
+        LN_UNROLLED_FOR (i, piece / LN_VECTOR_BYTES)
+            ln_vi_store(y + at + i * LN_VECTOR_BYTES, (ln_vi)(values[i] ^ pattern));
+    } else if (piece == 32)
         MOVE_AS(half_line, pattern);
     else if (piece == 16)
         MOVE_AS(quarter_line, pattern);
@@ -43,8 +49,8 @@ LN_INLINE void move_rows(ln_rows r, size_t piece, uint32_t pattern, bool fill) {
 
 LN_INLINE void move(uint32_t pattern, const ln_rows *r, bool fill) {
     LN_UNROLLED_FOR (halvings, 7) {
-        const size_t piece = LN_VECTOR_BYTES >> halvings;
-        if (piece && r->count >= piece) {
+        const size_t piece = LINE_BYTES >> halvings;
+        if (r->count >= piece) {
             move_rows(*r, piece, pattern, fill);
             return;
         }

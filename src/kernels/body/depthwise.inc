@@ -23,12 +23,11 @@ LN_INLINE void add_window_row(ln_sums *sums, const ln_depthwise_params *p, const
     const size_t stride = window->stride_x;
     for (size_t tap = 0; tap < window->width;
          tap++, left += window->dilation_x, x += window->dilation_x * LN_PIXEL_BYTES) {
-        const ln_sums weights = ln_depthwise_load_w(w + tap * LN_DEPTHWISE_WEIGHT_BYTES);
+        const ln_depthwise_w weights = ln_depthwise_load_w(w + tap * LN_DEPTHWISE_WEIGHT_BYTES);
         if (stride == 1 && left < window->in_width && left + pixels <= window->in_width) {
             LN_OPAQUE(x);
             LN_UNROLLED_FOR (m, pixels)
-                sums[m] =
-                    ln_depthwise_muladd(sums[m], ln_sums_load_pixel(x + m * LN_PIXEL_BYTES, p->x_zero_point), weights);
+                sums[m] = ln_depthwise_muladd(sums[m], ln_depthwise_load_x(x, m, p->x_zero_point), weights);
             continue;
         }
         const uint8_t *pixel = x;
@@ -37,7 +36,7 @@ LN_INLINE void add_window_row(ln_sums *sums, const ln_depthwise_params *p, const
             LN_OPAQUE(pixel);
             LN_OPAQUE(column);
             if (__builtin_expect(column < window->in_width, 1))
-                sums[m] = ln_depthwise_muladd(sums[m], ln_sums_load_pixel(pixel, p->x_zero_point), weights);
+                sums[m] = ln_depthwise_muladd(sums[m], ln_depthwise_load_x(pixel, 0, p->x_zero_point), weights);
             pixel += stride * LN_PIXEL_BYTES;
             column += stride;
         }
@@ -48,12 +47,11 @@ LN_INLINE void add_window_row(ln_sums *sums, const ln_depthwise_params *p, const
 LN_INLINE void add_unrolled_row(ln_sums *sums, const ln_depthwise_params *p, const uint8_t *x, const uint8_t *w,
                                 size_t left, size_t pixels, row_variant v) {
     const size_t columns = (pixels - 1) * v.stride + v.width;
-    ln_sums weights[MAX_UNROLLED_WIDTH];
+    ln_depthwise_w weights[MAX_UNROLLED_WIDTH];
     LN_UNROLLED_FOR (tap, v.width) weights[tap] = ln_depthwise_load_w(w + tap * LN_DEPTHWISE_WEIGHT_BYTES);
     LN_UNROLLED_FOR (i, columns) {
         if ((i < v.width / 2 || i >= columns - v.width / 2) && left + i >= p->window.in_width) continue;
-        ln_sums pixel = ln_sums_load_pixel(x + i * LN_PIXEL_BYTES, p->x_zero_point);
-        LN_KEEP(pixel);
+        const ln_depthwise_x pixel = ln_depthwise_load_x(x, i, p->x_zero_point);
         LN_UNROLLED_FOR (tap, v.width) { /* not over the pixels, which gcc 12 miscompiles at -O1 */
             const size_t m = (i - tap) / v.stride;
             if (i >= tap && (i - tap) % v.stride == 0 && m < pixels)
@@ -109,7 +107,7 @@ LN_INLINE void depthwise_row(const ln_depthwise_params *p, output_row r, row_var
 LN_INLINE void depthwise_blocks(ln_depthwise_params p, ln_depthwise_job job, row_variant v) {
     const ln_window *window = &p.window;
     const size_t w_row_bytes = window->width * LN_DEPTHWISE_WEIGHT_BYTES;
-    if (v.width) p.epilogue.wide = false;
+    if (v.width && !LN_FIXED_SCALES) p.epilogue.wide = false;
     for (; job.blocks; job.blocks--, job.x += p.x_block_stride, job.w += p.w_block_stride, job.y += p.y_block_stride) {
         for (size_t row = job.first_row; row < job.end_row; row++) {
             size_t top = row * window->stride_y - window->pad_top, first = 0, end = window->height;
@@ -142,7 +140,7 @@ void LN_KERNEL(ln_depthwise)(const ln_depthwise_params *p, const ln_depthwise_jo
     const ln_window *w = &p->window;
     const size_t reach = (size_t)(w->out_width - 1) * w->stride_x + w->width, margin = w->width / 2;
     const bool regular = w->dilation_x == 1 && w->stride_x <= 2 && w->pad_left <= margin &&
-                         reach <= w->pad_left + w->in_width + margin && !p->epilogue.wide;
+                         reach <= w->pad_left + w->in_width + margin && (LN_FIXED_SCALES || !p->epilogue.wide);
     const unsigned saved = ln_sums_begin();
     if (regular && w->width == 3)
         (w->stride_x == 1 ? depthwise_3 : depthwise_3_strided)(p, job);

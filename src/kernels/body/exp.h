@@ -2,10 +2,6 @@
 #ifndef LN_KERNELS_BODY_EXP_H
 #define LN_KERNELS_BODY_EXP_H
 
-LN_INLINE ln_vf ln_vf_clamp(ln_vf x, float min, float max) {
-    return ln_vf_min(ln_vf_splat(max), ln_vf_max(ln_vf_splat(min), x));
-}
-
 /* For |x| <= 88, e^x = power * (1 + excess), where the power of two is 0 once it would be subnormal. */
 typedef struct ln_exp_parts {
     ln_vf power, excess;

@@ -4,7 +4,7 @@
 enum { FLOAT_INPUT = LN_ELEMENT_BYTES > 1 };
 
 /* A tile's totals pass through memory to the stores, whose registers would otherwise crowd out the sums. */
-typedef ln_vi tile_totals[MAX_TILE_BLOCKS][TILE_PIXELS];
+typedef ln_vi tile_totals[TILE_BLOCKS][TILE_PIXELS];
 
 typedef struct finished_tile {
     size_t first_pixel, pixels, blocks;
@@ -31,7 +31,7 @@ LN_INLINE void store_floats(const ln_gemm_params *p, const ln_gemm_job *job, til
     const ln_row_range *range = FLOAT_INPUT ? &of_floats : job->ranges + t.first_pixel * ranges_step;
     const uint8_t *addend = job->addend;
     uint8_t *y = job->y;
-    ln_vf weight_totals[MAX_TILE_BLOCKS], biases[MAX_TILE_BLOCKS];
+    ln_vf weight_totals[TILE_BLOCKS], biases[TILE_BLOCKS];
     LN_UNROLLED_FOR (b, t.blocks) {
         weight_totals[b] = -ln_vf_load(job->panel + b * LN_VECTOR_BYTES);
         biases[b] = ln_vf_load(t.bias + b * LN_VECTOR_BYTES);
@@ -41,6 +41,7 @@ LN_INLINE void store_floats(const ln_gemm_params *p, const ln_gemm_job *job, til
         LN_UNROLLED_FOR (b, t.blocks) {
             const size_t at = b * block_stride + (t.first_pixel + m) * LN_VECTOR_BYTES;
             ln_vf v = (ln_vf)totals[b][m];
+            if (LN_X_MASK) v += ln_vf_load(t.bias + (t.blocks + b) * LN_VECTOR_BYTES);
             if (!FLOAT_INPUT) v = ln_vf_muladd(weight_totals[b], ln_vf_splat(row.zero_point), v);
             v = ln_vf_muladd(v, ln_vf_splat(row.scale), biases[b]);
             if (addend) v += ln_vf_load(addend + at);
@@ -53,22 +54,22 @@ LN_INLINE void gemm_tile(const ln_gemm_params *p, const ln_gemm_job *job, pixel_
                          size_t blocks) {
     static const tile_totals zeros;
     const size_t first_pixel = at->index, row_bytes = blocks * LN_VECTOR_BYTES;
-    const uint8_t *starts[TILE_PIXELS], *w = job->panel + row_bytes;
+    const uint8_t *w = job->panel + row_bytes;
     tile_totals totals;
-    take_pixels(p, at, pixels, starts);
-    const uint32_t *tap = job->taps, *end = tap + p->tap_count;
+    tile_input input;
+    take_tile(p, job, at, pixels, &input);
+    size_t done = 0;
     do {
-        ln_sums sums[MAX_TILE_BLOCKS][TILE_PIXELS];
+        ln_sums sums[TILE_BLOCKS][TILE_PIXELS];
         LN_UNROLLED_FOR (b, blocks)
             LN_UNROLLED_FOR (m, pixels) sums[b][m] = (ln_sums){0};
-        w = pixels == 1 ? add_taps_gemv(sums, starts[0], tap, tap + p->part_taps, w, blocks)
-                        : add_taps(sums, starts, tap, tap + p->part_taps, w, pixels, blocks);
-        const ln_vi *before = tap == job->taps ? zeros[0] : totals[0];
+        w = add_taps(sums, &input, p->part_taps, w, pixels, blocks);
+        const ln_vi *before = done ? totals[0] : zeros[0];
         LN_OPAQUE(before);
         if (!FLOAT_INPUT && !job->ranges) {
             LN_UNROLLED_FOR (b, blocks)
                 LN_UNROLLED_FOR (m, pixels) totals[b][m] = (ln_vi)sums[b][m];
-            store_integers(p, job, totals, (finished_tile){first_pixel, pixels, blocks, NULL});
+            store_integers(p, job, totals, (finished_tile){first_pixel, input.pixels, blocks, NULL});
             return;
         }
         LN_UNROLLED_FOR (b, blocks) {
@@ -78,9 +79,9 @@ LN_INLINE void gemm_tile(const ln_gemm_params *p, const ln_gemm_job *job, pixel_
                                                    (ln_vf)before[b * TILE_PIXELS + m]);
         }
         w += row_bytes;
-        tap += p->part_taps;
-    } while (tap != end);
-    store_floats(p, job, totals, (finished_tile){first_pixel, pixels, blocks, w});
+        done += p->part_taps;
+    } while (done != p->tap_count);
+    store_floats(p, job, totals, (finished_tile){first_pixel, input.pixels, blocks, w});
 }
 
 /* Separate functions, so that each has the registers to itself. */

@@ -17,6 +17,7 @@ enum { LN_BYTES_f32 = 4, LN_BYTES_f16 = 2, LN_BYTES_s8 = 1 };
 #define LN_PIXEL_BYTES LN_VECTOR_BYTES /* of one block */
 #define LN_GEMM_DEPTH ((size_t)1)      /* the inputs in a tap */
 #define LN_WEIGHT_SHIFT 0              /* weights load as 2^shift times themselves */
+#define LN_X_MASK UINT32_C(0)
 /* Of one tap of one block. */
 #define LN_GEMM_WEIGHT_BYTES (LN_LANES * LN_PASTE(LN_BYTES, LN_WEIGHT_TYPE))
 #define LN_DEPTHWISE_WEIGHT_BYTES LN_VECTOR_BYTES
@@ -50,16 +51,27 @@ LN_INLINE ln_sums ln_gemm_load_addend(const uint8_t *addend, size_t pixel, size_
     return ln_vf_load(addend + block_offset + pixel * LN_PIXEL_BYTES);
 }
 
-LN_INLINE ln_sums ln_depthwise_load_w(const uint8_t *w) { return ln_vf_load(w); }
-LN_INLINE ln_sums ln_depthwise_muladd(ln_sums sums, ln_sums x, ln_sums w) { return ln_vf_muladd(x, w, sums); }
+/* For ln_pack_fn: a tap's weights, as LN_GEMM_DEPTH elements in each lane's words. */
+LN_INLINE void ln_gemm_store_w(uint8_t *to, const ln_vu *words) { ln_vi_store(to, (ln_vi)words[0]); }
+
+typedef ln_vf ln_depthwise_x, ln_depthwise_w;
+
+/* `pixel` is a constant, so that a set can serve neighbours from one load. */
+LN_INLINE ln_depthwise_x ln_depthwise_load_x(const uint8_t *x, size_t pixel, int32_t zero_point) {
+    ln_depthwise_x loaded = ln_sums_load_pixel(x + pixel * LN_PIXEL_BYTES, zero_point);
+    LN_KEEP(loaded);
+    return loaded;
+}
+LN_INLINE ln_depthwise_w ln_depthwise_load_w(const uint8_t *w) { return ln_vf_load(w); }
+LN_INLINE ln_sums ln_depthwise_muladd(ln_sums sums, ln_depthwise_x x, ln_depthwise_w w) {
+    return ln_vf_muladd(x, w, sums);
+}
 
 /* Clamps 1 to 4 vectors and stores their first `count` elements. */
 LN_INLINE void ln_sums_store(uint8_t *y, const ln_sums *sums, size_t vectors, size_t count, const ln_epilogue *e) {
     LN_UNROLLED_FOR (n, vectors)
         if (n * LN_LANES < count)
-            ln_vf_store_upto(y + n * LN_PIXEL_BYTES,
-                             ln_vf_min(ln_vf_splat(e->max), ln_vf_max(ln_vf_splat(e->min), sums[n])),
-                             count - n * LN_LANES);
+            ln_vf_store_upto(y + n * LN_PIXEL_BYTES, ln_vf_clamp(sums[n], e->min, e->max), count - n * LN_LANES);
 }
 
 /* As ln_sums_store, after one scale for all lanes. */

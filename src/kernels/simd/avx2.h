@@ -11,6 +11,9 @@
 LN_INLINE ln_vf ln_vf_muladd(ln_vf a, ln_vf b, ln_vf c) { return _mm256_fmadd_ps(a, b, c); }
 LN_INLINE ln_vf ln_vf_min(ln_vf a, ln_vf b) { return _mm256_min_ps(a, b); }
 LN_INLINE ln_vf ln_vf_max(ln_vf a, ln_vf b) { return _mm256_max_ps(a, b); }
+LN_INLINE ln_vf ln_vf_clamp(ln_vf x, float min, float max) {
+    return ln_vf_min(ln_vf_splat(max), ln_vf_max(ln_vf_splat(min), x));
+}
 LN_INLINE ln_vi ln_vi_max(ln_vi a, ln_vi b) { return (ln_vi)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 LN_INLINE ln_vi ln_vi_min(ln_vi a, ln_vi b) { return (ln_vi)_mm256_min_epi32((__m256i)a, (__m256i)b); }
 LN_INLINE ln_vf ln_vf_sqrt(ln_vf x) { return _mm256_sqrt_ps(x); }

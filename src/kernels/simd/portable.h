@@ -23,6 +23,10 @@ LN_INLINE ln_vf ln_vf_max(ln_vf a, ln_vf b) {
     LN_UNROLLED_FOR (i, LN_LANES) a[i] = a[i] > b[i] ? a[i] : b[i];
     return a;
 }
+/* Keeps a NaN. */
+LN_INLINE ln_vf ln_vf_clamp(ln_vf x, float min, float max) {
+    return ln_vf_min(ln_vf_splat(max), ln_vf_max(ln_vf_splat(min), x));
+}
 LN_INLINE ln_vi ln_vi_max(ln_vi a, ln_vi b) { return ln_vi_select(a > b, a, b); }
 
 LN_INLINE ln_vi ln_vi_min(ln_vi a, ln_vi b) { return ln_vi_select(a < b, a, b); }

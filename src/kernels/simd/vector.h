@@ -10,6 +10,13 @@
 #define LN_LANES ((size_t)LN_FOR_ISA(LN_LANES))
 #define LN_VECTOR_BYTES (4 * LN_LANES)
 
+/* A set that packs ln_fixed_scales says so before it includes this. Its wide epilogue is nearly as quick as the other.
+ */
+#ifndef LN_FIXED_SCALES
+#define LN_FIXED_SCALES 0
+#endif
+#define LN_SCALE_BYTES ((1 + LN_FIXED_SCALES) * LN_VECTOR_BYTES) /* of one block */
+
 typedef float ln_vf __attribute__((vector_size(LN_VECTOR_BYTES)));
 typedef int32_t ln_vi __attribute__((vector_size(LN_VECTOR_BYTES)));
 typedef uint32_t ln_vu __attribute__((vector_size(LN_VECTOR_BYTES)));

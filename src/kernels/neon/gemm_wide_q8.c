@@ -1,0 +1,4 @@
+#define LN_ISA LN_OF_THIS_WIDTH(neon)
+#include "kernels/neon/by_pairs.h"
+
+#include "kernels/body/gemm_wide.inc"
