@@ -3,9 +3,6 @@
 # Adds kernels/<set>, compiled with the remaining arguments.
 function(linnet_add_kernels set)
   file(GLOB kernels CONFIGURE_DEPENDS kernels/${set}/*.c)
-  if(NOT kernels) # TEMPORARY
-    return()
-  endif()
   target_sources(linnet_objects PRIVATE ${kernels})
   set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${ARGN}")
   target_compile_definitions(linnet_objects PRIVATE LN_BUILT_${set})

@@ -12,7 +12,7 @@ typedef struct ln_epilogue {
     int32_t lowest, highest; /* quantized, within the type: 0..255 for q8 */
     /* q8. When 0, the planner has shown that the set's quick way to requantize is exact for every channel. For float32
      * arithmetic, |sum * scale| < 2^30, and either |sum| <= 2^24 or scale >= 2^-16. Packed fixed scales have shifts
-     * from LN_LEAST_QUICK_SHIFT to the greatest, and need no clamp but to 0..255. */
+     * up to LN_GREATEST_QUICK_SHIFT, and need no clamp but to 0..255. */
     uint32_t wide;
 } ln_epilogue;
 

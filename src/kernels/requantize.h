@@ -23,11 +23,17 @@ typedef struct ln_fixed_scale {
     int32_t multiplier, shift;
 } ln_fixed_scale;
 
-enum { LN_LEAST_QUICK_SHIFT = -23, LN_GREATEST_QUICK_SHIFT = -2 };
+enum { LN_GREATEST_QUICK_SHIFT = -2 };
 
+/* Any sum rounds to zero at the least shift, as it would at less. */
 static inline ln_fixed_scale ln_fix_scale(float scale) {
     const ln_scale_parts s = ln_split_scale(scale);
-    return (ln_fixed_scale){(int32_t)s.mantissa << 7, 24 - (int32_t)s.shift};
+    return (ln_fixed_scale){(int32_t)s.mantissa << 7, s.shift < 57 ? 24 - (int32_t)s.shift : -33};
+}
+
+/* floor(2 * sum * scale), for a quick shift. Adding one and halving that rounds it. */
+static inline int32_t ln_scale_sum_doubled(int32_t sum, ln_fixed_scale s) {
+    return (int32_t)((int64_t)sum * s.multiplier >> 32) >> (LN_GREATEST_QUICK_SHIFT - s.shift);
 }
 
 /* floor(sum * scale + 1/2) with the product exact, for 0 <= scale < 2^23. */
@@ -48,6 +54,12 @@ static inline int64_t ln_scale_long_sum(int64_t sum, float scale) {
 static inline int64_t ln_clamp_integer(int64_t value, int64_t lowest, int64_t highest) {
     const int64_t raised = value < lowest ? lowest : value;
     return raised > highest ? highest : raised;
+}
+
+/* ln_scale_sum, or any value on the same side of +-2^29. */
+static inline int32_t ln_scale_sum_fixed(int32_t sum, ln_fixed_scale s) {
+    if (s.shift <= LN_GREATEST_QUICK_SHIFT) return (ln_scale_sum_doubled(sum, s) + 1) >> 1;
+    return (int32_t)ln_clamp_integer((((int64_t)sum * s.multiplier >> (30 - s.shift)) + 1) >> 1, -(1 << 29), 1 << 29);
 }
 
 static inline int32_t ln_saturate(int64_t value, const ln_epilogue *e) {

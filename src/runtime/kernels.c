@@ -22,11 +22,17 @@ static ln_any_kernel *const *const addresses[LN_ISA_COUNT] = {
 #ifdef LN_BUILT_avx512vbmi
     ADDRESSES(avx512vbmi),
 #endif
+#ifdef LN_BUILT_armv6
+    ADDRESSES(armv6),
+#endif
 #ifdef LN_BUILT_neon
     ADDRESSES(LN_OF_THIS_WIDTH(neon)),
 #endif
 #ifdef LN_BUILT_neondot
     ADDRESSES(LN_OF_THIS_WIDTH(neondot)),
+#endif
+#ifdef LN_BUILT_neoni8mm
+    ADDRESSES(neoni8mm),
 #endif
 };
 

@@ -46,9 +46,8 @@ static inline int32_t ln_filter_weight(const ln_filter *f, size_t index) {
 /* What ln_epilogue calls wide, for sums within `bound`. */
 static inline bool ln_needs_wide(const ln_backend *backend, const ln_epilogue *e, double bound, float scale) {
     const int32_t shift = ln_fix_scale(scale).shift;
-    return backend->fixed_scales
-               ? shift < LN_LEAST_QUICK_SHIFT || shift > LN_GREATEST_QUICK_SHIFT || e->lowest > 0 || e->highest < 255
-               : bound * scale >= 0x1p30 || (bound > 0x1p24 && scale < 0x1p-16f);
+    return backend->fixed_scales ? shift > LN_GREATEST_QUICK_SHIFT || e->lowest > 0 || e->highest < 255
+                                 : bound * scale >= 0x1p30 || (bound > 0x1p24 && scale < 0x1p-16f);
 }
 
 static inline size_t ln_filter_analysis_bytes(const ln_filter *f) {

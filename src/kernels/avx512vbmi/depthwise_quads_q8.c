@@ -4,6 +4,8 @@
 #include "kernels/body/sums_q8.h"
 
 typedef __mmask64 strip_mask;
+typedef ln_vi strip_weights;
+enum { STRIP_PHASES = 1 };
 
 #include "kernels/body/depthwise_strips.h"
 

@@ -1,4 +1,5 @@
 /* ln_depthwise_fn, for either type. A strip of output pixels in one row keeps its sums in registers. */
+#include "kernels/body/window_span.h"
 
 enum { MAX_STRIP = 8, MAX_UNROLLED_WIDTH = 5 };
 
@@ -110,13 +111,12 @@ LN_INLINE void depthwise_blocks(ln_depthwise_params p, ln_depthwise_job job, row
     if (v.width && !LN_FIXED_SCALES) p.epilogue.wide = false;
     for (; job.blocks; job.blocks--, job.x += p.x_block_stride, job.w += p.w_block_stride, job.y += p.y_block_stride) {
         for (size_t row = job.first_row; row < job.end_row; row++) {
-            size_t top = row * window->stride_y - window->pad_top, first = 0, end = window->height;
-            for (; first < end && top >= window->in_height; first++) top += window->dilation_y;
-            while (first < end && top + (end - 1 - first) * window->dilation_y >= window->in_height) end--;
+            const window_span rows = clip_window(row * window->stride_y - window->pad_top, window->height,
+                                                 window->dilation_y, window->in_height);
             depthwise_row(&p,
-                          (output_row){.x = job.x + (first < end ? top : 0) * window->in_width * LN_PIXEL_BYTES,
-                                       .w = job.w + LN_VECTOR_BYTES + first * w_row_bytes,
-                                       .window_rows = end - first,
+                          (output_row){.x = job.x + rows.start * window->in_width * LN_PIXEL_BYTES,
+                                       .w = job.w + LN_VECTOR_BYTES + rows.first * w_row_bytes,
+                                       .window_rows = rows.count,
                                        .bias = job.w,
                                        .scales = job.w + LN_VECTOR_BYTES + window->height * w_row_bytes,
                                        .y = job.y + row * window->out_width * LN_PIXEL_BYTES},

@@ -1,7 +1,8 @@
 /* 8-bit depthwise layers that go down strips of a few output columns, along which the image's left and right borders
  * are the same masks. A row of the strip's input is a few vectors, which start at every second column.
  *
- * The including file has defined strip_mask, and defines the functions declared here. */
+ * The including file has defined strip_mask, strip_weights and STRIP_PHASES, and defines the functions declared here.
+ */
 #ifndef LN_KERNELS_BODY_DEPTHWISE_STRIPS_H
 #define LN_KERNELS_BODY_DEPTHWISE_STRIPS_H
 
@@ -27,8 +28,8 @@ LN_INLINE ln_vi load_outside(const ln_depthwise_params *p);
 LN_INLINE ln_vi load_inside(const ln_depthwise_params *p, const uint8_t *x, size_t vector, strip_mask inside,
                             variant v);
 /* One row of a 3x3 window is up to three vectors. It returns the next row's place. */
-LN_INLINE const uint8_t *load_row_weights(ln_vi *weights, const uint8_t *packed);
-LN_INLINE void add_row(ln_vi *sums, const ln_vi *vectors, const ln_vi *weights, variant v);
+LN_INLINE const uint8_t *load_row_weights(strip_weights *weights, const uint8_t *packed);
+LN_INLINE void add_row(ln_vi *sums, const ln_vi *vectors, const strip_weights *weights, variant v);
 /* The work on one strip of one block. */
 LN_INLINE void filter_strip(const ln_depthwise_params *p, const ln_depthwise_job *job, const strip *s,
                             const uint8_t *packed, uint8_t *y, variant v);
@@ -56,22 +57,31 @@ LN_INLINE void strip_3x3(const ln_depthwise_params *p, const ln_depthwise_job *j
                          const uint8_t *packed, uint8_t *y, variant v) {
     enum { ROWS = 3, MAX_PARTS = 2 };
     const ln_vi bias = ln_vi_load(packed);
-    ln_vi weights[MAX_PARTS * ROWS][3], vectors[ROWS][5], sums[4], scales[LN_SCALE_BYTES / LN_VECTOR_BYTES];
+    strip_weights weights[MAX_PARTS * ROWS][3];
+    ln_vi vectors[ROWS][5], sums[4], scales[LN_SCALE_BYTES / LN_VECTOR_BYTES];
     packed += LN_VECTOR_BYTES;
     LN_UNROLLED_FOR (i, v.parts * ROWS) packed = load_row_weights(weights[i], packed);
     LN_UNROLLED_FOR (i, LN_SCALE_BYTES / LN_VECTOR_BYTES) scales[i] = ln_vi_load(packed + i * LN_VECTOR_BYTES);
     const size_t kept_rows = ROWS - v.stride;
     size_t in_row = job->first_row * v.stride - p->window.pad_top;
     LN_UNROLLED_FOR (r, kept_rows) load_row(vectors[r], p, s, in_row++, 0, v);
-    for (size_t row = job->first_row; row < job->end_row; row++) {
-        LN_UNROLLED_FOR (m, v.pixels) sums[m] = bias;
-        LN_UNROLLED_FOR (r, ROWS) {
-            if (r >= kept_rows) load_row(vectors[r], p, s, in_row++, 0, v);
-            LN_UNROLLED_FOR (part, v.parts) add_row(sums, vectors[r], weights[part * ROWS + r], v);
+    /* In three phases the rows come round to the registers that they began in. With one they are copied back. */
+    const size_t phases = v.pixels == 4 ? STRIP_PHASES : 1, y_row_bytes = p->window.out_width * LN_PIXEL_BYTES;
+    y += job->first_row * y_row_bytes;
+    for (const size_t end = in_row + (job->end_row - job->first_row) * v.stride; in_row != end;) {
+        LN_UNROLLED_FOR (phase, phases) {
+            if (phase && in_row == end) return;
+            LN_UNROLLED_FOR (m, v.pixels) sums[m] = bias;
+            LN_UNROLLED_FOR (r, ROWS) {
+                ln_vi *row = vectors[(phase * v.stride + r) % ROWS];
+                if (r >= kept_rows) load_row(row, p, s, in_row++, 0, v);
+                LN_UNROLLED_FOR (part, v.parts) add_row(sums, row, weights[part * ROWS + r], v);
+            }
+            finish_row(p, s, sums, (const uint8_t *)scales, y, v);
+            y += y_row_bytes;
         }
-        finish_row(p, s, sums, (const uint8_t *)scales, y + row * p->window.out_width * LN_PIXEL_BYTES, v);
         LN_UNROLLED_FOR (r, kept_rows)
-            LN_UNROLLED_FOR (i, row_vectors(v)) vectors[r][i] = vectors[r + v.stride][i];
+            LN_UNROLLED_FOR (i, row_vectors(v)) vectors[r][i] = vectors[(phases * v.stride + r) % ROWS][i];
     }
 }
 

@@ -11,10 +11,17 @@ LN_INLINE void pool_vectors(const ln_epilogue *e, const ln_pool_job *job, const 
     const size_t pixel_bytes = job->lanes * LN_ELEMENT_BYTES;
     ln_sums sums[4];
     LN_UNROLLED_FOR (m, vectors) sums[m] = average ? (ln_sums){0} : ln_sums_load_pixel(x + m * x_step, 0);
-    for (size_t row = 0; row < job->rows; row++, x += job->x_row_stride)
-        for (const uint8_t *pixel = x, *end = x + job->columns * pixel_bytes; pixel != end; pixel += pixel_bytes)
+    for (size_t row = 0; row < job->rows; row++, x += job->x_row_stride) {
+        const uint8_t *pixel = x;
+        for (size_t turns = vectors == 1 ? job->columns / 4 : 0; turns; turns--)
+            LN_UNROLLED_FOR (i, 4) {
+                sums[0] = pool_combine(sums[0], ln_sums_load_pixel(pixel, 0), average);
+                pixel += pixel_bytes;
+            }
+        for (const uint8_t *end = x + job->columns * pixel_bytes; pixel != end; pixel += pixel_bytes)
             LN_UNROLLED_FOR (m, vectors)
                 sums[m] = pool_combine(sums[m], ln_sums_load_pixel(pixel + m * x_step, 0), average);
+    }
     if (!average) {
         ln_sums_store(y, sums, vectors, count, e);
         return;

@@ -4,7 +4,7 @@
 
 #include "kernels/neon/panel.h"
 
-enum { TURN_TAPS = 4 };
+enum { RUN_TAPS = 4 };
 
 /* A vector holds four taps of a pixel, except that in an 8-bit quad it holds one tap of each pixel. */
 LN_INLINE void add_tap(ln_sums sums[][TILE_PIXELS], const ln_vi *weights, const ln_vi *x, size_t tap, size_t pixels,
@@ -15,44 +15,42 @@ LN_INLINE void add_tap(ln_sums sums[][TILE_PIXELS], const ln_vi *weights, const 
             sums[b][m] = multiply(sums[b][m], weights[b], x[across_pixels ? tap : m], across_pixels ? m : tap);
 }
 
-LN_INLINE void load_turn(ln_vi *x, tile_input *input, size_t pixels) {
+LN_INLINE void load_run(ln_vi *x, tile_input *input, size_t pixels) {
     const uint8_t *from = input->x;
     take_vectors(x, &from, pixels);
     input->x = LN_ELEMENT_BYTES == 1 ? from : input->x + input->run_stride;
 }
 
+LN_INLINE void add_run(ln_sums sums[][TILE_PIXELS], tile_input *input, const uint8_t **w, size_t pixels,
+                       size_t blocks) {
+    ln_vi x[LN_QUAD], weights[TILE_BLOCKS];
+    load_run(x, input, pixels);
+    LN_UNROLLED_FOR (tap, RUN_TAPS) {
+        take_weights(weights, w, blocks);
+        add_tap(sums, weights, x, tap, pixels, blocks);
+    }
+}
+
 LN_INLINE const uint8_t *add_taps(ln_sums sums[][TILE_PIXELS], tile_input *input, size_t count, const uint8_t *w,
                                   size_t pixels, size_t blocks) {
-    const size_t rest = count % TURN_TAPS;
+    const size_t turn_runs = blocks > 2 ? 2 : 1, rest = count % RUN_TAPS;
     ln_vi x[LN_QUAD], weights[TILE_BLOCKS];
-    for (size_t turns = count / TURN_TAPS; turns; turns--) {
-        load_turn(x, input, pixels);
+    for (size_t turns = count / RUN_TAPS / turn_runs; turns; turns--) {
+        LN_UNROLLED_FOR (run, turn_runs) add_run(sums, input, &w, pixels, blocks);
         __builtin_prefetch(w + PREFETCH_BYTES);
-        LN_UNROLLED_FOR (tap, TURN_TAPS) {
-            take_weights(weights, &w, blocks);
-            add_tap(sums, weights, x, tap, pixels, blocks);
-        }
     }
+    if (count % (RUN_TAPS * turn_runs) == 0) return w;
+    if (count / RUN_TAPS % turn_runs) add_run(sums, input, &w, pixels, blocks);
     if (!rest) return w;
     const uint8_t *end = input->x + rest * pixels * LN_TAP_BYTES;
-    load_turn(x, input, pixels);
+    load_run(x, input, pixels);
     input->x = end;
-    LN_UNROLLED_FOR (tap, TURN_TAPS - 1) {
+    LN_UNROLLED_FOR (tap, RUN_TAPS - 1) {
         if (tap == rest) break;
         take_weights(weights, &w, blocks);
         add_tap(sums, weights, x, tap, pixels, blocks);
     }
     return w;
-}
-
-LN_INLINE size_t start_sums(ln_sums sums[][TILE_PIXELS], const uint8_t *bias, tile_input *input, size_t count,
-                            const uint8_t *w, size_t pixels, size_t blocks) {
-#ifdef LN_HAS_FULL_TILE
-    if (pixels > 1 && blocks == TILE_BLOCKS) return start_full_tile(sums, bias, input, count, w);
-#endif
-    (void)input, (void)count, (void)w;
-    load_bias(sums, bias, pixels, blocks);
-    return 0;
 }
 
 #endif

@@ -19,41 +19,46 @@ LN_INLINE void ln_gemm_store_w(uint8_t *to, const ln_vu *words) {
 /* Two taps' products are under way at once, to hide the latency. */
 typedef int16x8_t products[2][TILE_BLOCKS];
 
-LN_INLINE void multiply_taps(products made, const tap_pairs *x, const ln_vi *first_weights, const ln_vi *second_weights,
-                             size_t taps, size_t blocks) {
-    LN_UNROLLED_FOR (i, taps)
-        LN_UNROLLED_FOR (b, blocks) LN_MULTIPLY_FIRST(made[i][b], x[i], (i ? second_weights : first_weights)[b]);
-    LN_UNROLLED_FOR (i, taps)
-        LN_UNROLLED_FOR (b, blocks) LN_SUBTRACT_SECOND(made[i][b], x[i], (i ? second_weights : first_weights)[b]);
+/* Makes the products of `count` taps of x from `first`, which all meet the same weights. */
+LN_INLINE void multiply_taps(products made, const tap_pairs *x, const ln_vi *weights, size_t first, size_t count,
+                             size_t blocks) {
+    LN_UNROLLED_FOR (i, count)
+        LN_UNROLLED_FOR (b, blocks) LN_MULTIPLY_FIRST(made[first + i][b], x[first + i], weights[b]);
+    LN_UNROLLED_FOR (i, count)
+        LN_UNROLLED_FOR (b, blocks) LN_SUBTRACT_SECOND(made[first + i][b], x[first + i], weights[b]);
 }
 
 LN_INLINE void add_products(ln_sums sums[][TILE_PIXELS], products made, size_t pixel, size_t which, size_t blocks) {
     LN_UNROLLED_FOR (b, blocks) LN_ADD_PAIRS(sums[b][pixel], made[which][b]);
 }
 
-/* Each half of a tap adds the products of the half before, while its loads are under way. The loads have a pointer
- * each, since on an in-order core it stalls to move one between vector instructions. */
+/* Each half of a tap adds the products of the half before, if there is one, while its loads are under way. */
+LN_INLINE void add_quad_tap(ln_sums sums[][TILE_PIXELS], products made, const uint8_t *const *halves, const uint8_t *w,
+                            bool is_first, size_t blocks) {
+    ln_vi weights[TILE_BLOCKS];
+    load_weights(weights, w, blocks);
+    LN_UNROLLED_FOR (half, 2) {
+        tap_pairs x[2];
+        if (half || !is_first) add_products(sums, made, 2 - 2 * half, 0, blocks);
+        load_tap_pairs(x, halves[half], 2);
+        if (half || !is_first) add_products(sums, made, 3 - 2 * half, 1, blocks);
+        multiply_taps(made, x, weights, 0, 2, blocks);
+    }
+}
+
+/* The loads have a pointer each, since an in-order core stalls to move one between vector instructions. */
 LN_INLINE const uint8_t *add_quad_taps(ln_sums sums[][TILE_PIXELS], tile_input *input, size_t count, const uint8_t *w,
                                        size_t blocks) {
-    const uint8_t *halves[2] = {input->x, input->x + 2 * LN_TAP_BYTES},
-                  *end = w + count * blocks * LN_GEMM_WEIGHT_BYTES;
+    const size_t tap_bytes = blocks * LN_GEMM_WEIGHT_BYTES;
+    const uint8_t *halves[2] = {input->x, input->x + LN_VECTOR_BYTES / 2}, *end = w + count * tap_bytes;
     products made;
-    LN_UNROLLED_FOR (later, 2) {
-        while (!later || w != end) {
-            ln_vi weights[TILE_BLOCKS];
-            load_weights(weights, w, blocks);
-            LN_UNROLLED_FOR (half, 2) {
-                tap_pairs x[2];
-                if (later || half) add_products(sums, made, 2 - 2 * half, 0, blocks);
-                load_tap_pairs(x, halves[half], 2);
-                if (later || half) add_products(sums, made, 3 - 2 * half, 1, blocks);
-                multiply_taps(made, x, weights, weights, 2, blocks);
-            }
-            __asm__ volatile("" : "+r"(halves[0]), "+r"(halves[1]), "+r"(w));
-            LN_UNROLLED_FOR (half, 2) halves[half] += LN_QUAD * LN_TAP_BYTES;
-            w += blocks * LN_GEMM_WEIGHT_BYTES;
-            if (!later) break;
-        }
+    add_quad_tap(sums, made, halves, w, true, blocks);
+    for (;;) {
+        __asm__ volatile("" : "+r"(halves[0]), "+r"(halves[1]), "+r"(w));
+        LN_UNROLLED_FOR (half, 2) halves[half] += LN_VECTOR_BYTES;
+        w += tap_bytes;
+        if (w == end) break;
+        add_quad_tap(sums, made, halves, w, false, blocks);
     }
     LN_UNROLLED_FOR (i, 2) add_products(sums, made, 2 + i, i, blocks);
     input->x = halves[0];
@@ -63,28 +68,23 @@ LN_INLINE const uint8_t *add_quad_taps(ln_sums sums[][TILE_PIXELS], tile_input *
 LN_INLINE void add_pixel_taps(ln_sums sums[][TILE_PIXELS], tile_input *input, const uint8_t **w, size_t taps,
                               size_t blocks) {
     tap_pairs x[2];
-    ln_vi weights[2][TILE_BLOCKS];
+    ln_vi weights[TILE_BLOCKS];
     products made;
     load_tap_pairs(x, input->x, taps);
     input->x += taps * LN_TAP_BYTES;
-    LN_UNROLLED_FOR (i, taps) take_weights(weights[i], w, blocks);
-    multiply_taps(made, x, weights[0], weights[taps - 1], taps, blocks);
+    LN_UNROLLED_FOR (i, taps) {
+        take_weights(weights, w, blocks);
+        multiply_taps(made, x, weights, i, 1, blocks);
+    }
     LN_UNROLLED_FOR (i, taps) add_products(sums, made, 0, i, blocks);
-}
-
-LN_INLINE size_t start_sums(ln_sums sums[][TILE_PIXELS], const uint8_t *bias, tile_input *input, size_t count,
-                            const uint8_t *w, size_t pixels, size_t blocks) {
-    (void)input, (void)count, (void)w;
-    load_bias(sums, bias, pixels, blocks);
-    return 0;
 }
 
 LN_INLINE const uint8_t *add_taps(ln_sums sums[][TILE_PIXELS], tile_input *input, size_t count, const uint8_t *w,
                                   size_t pixels, size_t blocks) {
-    if (pixels > 1) return add_quad_taps(sums, input, count, w, blocks);
+    if (pixels > 1) return count ? add_quad_taps(sums, input, count, w, blocks) : w;
     for (size_t turns = count / 4; turns; turns--) {
-        __builtin_prefetch(w + PREFETCH_BYTES);
         LN_UNROLLED_FOR (half, 2) add_pixel_taps(sums, input, &w, 2, blocks);
+        __builtin_prefetch(w + PREFETCH_BYTES);
     }
     for (size_t rest = count % 4; rest; rest--) add_pixel_taps(sums, input, &w, 1, blocks);
     return w;

@@ -3,6 +3,8 @@
 #include "kernels/simd/neon_q8.h"
 
 typedef int16x8_t strip_mask;
+typedef ln_depthwise_w strip_weights;
+enum { STRIP_PHASES = LN_VECTOR_REGISTERS > 16 ? 3 : 1 };
 
 #include "kernels/body/depthwise_strips.h"
 
@@ -23,16 +25,16 @@ LN_INLINE ln_vi load_inside(const ln_depthwise_params *p, const uint8_t *x, size
     return (ln_vi)(vector == 0 || vector + 1 == row_vectors(v) ? pair & inside : pair);
 }
 
-LN_INLINE const uint8_t *load_row_weights(ln_vi *weights, const uint8_t *packed) {
-    LN_UNROLLED_FOR (tap, 3) weights[tap] = (ln_vi)ln_depthwise_load_w(packed + tap * LN_DEPTHWISE_WEIGHT_BYTES);
+LN_INLINE const uint8_t *load_row_weights(strip_weights *weights, const uint8_t *packed) {
+    LN_UNROLLED_FOR (tap, 3) weights[tap] = ln_depthwise_load_w(packed + tap * LN_DEPTHWISE_WEIGHT_BYTES);
     return packed + 3 * LN_DEPTHWISE_WEIGHT_BYTES;
 }
 
-LN_INLINE void add_row(ln_vi *sums, const ln_vi *pairs, const ln_vi *weights, variant v) {
+LN_INLINE void add_row(ln_vi *sums, const ln_vi *pairs, const strip_weights *weights, variant v) {
     LN_UNROLLED_FOR (tap, 3)
         LN_UNROLLED_FOR (m, v.pixels) {
             const size_t column = m * v.stride + tap;
-            sums[m] = muladd_half(sums[m], (int16x8_t)pairs[column / 2], (int16x8_t)weights[tap], column % 2);
+            sums[m] = muladd_half(sums[m], (int16x8_t)pairs[column / 2], weights[tap], column % 2);
         }
 }
 

@@ -9,7 +9,9 @@ LN_INLINE ln_sums multiply(ln_sums sums, ln_vi weights, ln_vi x, size_t lane) {
 }
 
 #ifdef __aarch64__
-#include "kernels/neon/full_tile_f32_64.h"
+#include "kernels/neon/full_panel_f32_64.h"
+#else
+#include "kernels/neon/full_panel_f32_32.h"
 #endif
 
 #include "kernels/neon/by_lane.h"

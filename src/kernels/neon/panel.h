@@ -20,6 +20,22 @@ LN_INLINE void load_bias(ln_sums sums[][TILE_PIXELS], const uint8_t *bias, size_
     }
 }
 
+#ifdef LN_FULL_PANEL
+/* start_sums for a panel of TILE_BLOCKS. A file that has its main loops in assembly defines LN_FULL_PANEL, and this. */
+LN_INLINE size_t start_full_panel(ln_sums sums[][TILE_PIXELS], const uint8_t *bias, tile_input *input, size_t count,
+                                  const uint8_t *w, size_t pixels);
+#endif
+
+LN_INLINE size_t start_sums(ln_sums sums[][TILE_PIXELS], const uint8_t *bias, tile_input *input, size_t count,
+                            const uint8_t *w, size_t pixels, size_t blocks) {
+#ifdef LN_FULL_PANEL
+    if (blocks == TILE_BLOCKS) return start_full_panel(sums, bias, input, count, w, pixels);
+#endif
+    (void)input, (void)count, (void)w;
+    load_bias(sums, bias, pixels, blocks);
+    return 0;
+}
+
 /* One tap's weights. */
 LN_INLINE void load_weights(ln_vi *v, const uint8_t *w, size_t blocks) {
     if (!LN_WEIGHT_SHIFT) {

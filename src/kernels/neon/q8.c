@@ -12,4 +12,6 @@ LN_INLINE ln_vi look_up(const uint8_t table[256], ln_vi bytes) {
 }
 
 #include "kernels/body/lookup.inc"
+#else
+#include "kernels/body/lookup_bytes.inc"
 #endif

@@ -2,6 +2,8 @@
 #ifndef LN_KERNELS_SIMD_NEON32_H
 #define LN_KERNELS_SIMD_NEON32_H
 
+enum { LN_VECTOR_REGISTERS = 16 };
+
 LN_INLINE ln_vf ln_vf_muladd(ln_vf a, ln_vf b, ln_vf c) { return vmlaq_f32(c, a, b); }
 LN_INLINE ln_vf ln_vf_sqrt(ln_vf x) {
     LN_UNROLLED_FOR (i, LN_LANES) x[i] = __builtin_sqrtf(x[i]);
@@ -34,8 +36,11 @@ LN_INLINE int16x8_t subtract_half(uint8x16_t a, uint8x16_t b, bool second) {
     return (int16x8_t)vsubl_u8(second ? vget_high_u8(a) : vget_low_u8(a), vget_low_u8(b));
 }
 
-LN_INLINE ln_vi muladd_half(ln_vi sums, int16x8_t x, int16x8_t w, bool second) {
-    return vmlal_s16(sums, second ? vget_high_s16(x) : vget_low_s16(x), vget_low_s16(w));
+typedef int16x4_t half_weights;
+LN_INLINE half_weights load_half_weights(const uint8_t *w) { return *(const half_weights *)w; }
+
+LN_INLINE ln_vi muladd_half(ln_vi sums, int16x8_t x, half_weights w, bool second) {
+    return vmlal_s16(sums, second ? vget_high_s16(x) : vget_low_s16(x), w);
 }
 
 LN_INLINE void take_vectors(ln_vi *v, const uint8_t **from, size_t count) {

@@ -5,6 +5,8 @@
 #ifndef LN_KERNELS_SIMD_NEON64_H
 #define LN_KERNELS_SIMD_NEON64_H
 
+enum { LN_VECTOR_REGISTERS = 32 };
+
 LN_INLINE ln_vf ln_vf_muladd(ln_vf a, ln_vf b, ln_vf c) { return vfmaq_f32(c, a, b); }
 LN_INLINE ln_vf ln_vf_sqrt(ln_vf x) { return vsqrtq_f32(x); }
 
@@ -19,8 +21,12 @@ LN_INLINE int16x8_t subtract_half(uint8x16_t a, uint8x16_t b, bool second) {
     return (int16x8_t)(second ? vsubl_high_u8(a, b) : vsubl_u8(vget_low_u8(a), vget_low_u8(b)));
 }
 
-/* sums + x * w, on the first or the second halves. Both halves of w are the same. */
-LN_INLINE ln_vi muladd_half(ln_vi sums, int16x8_t x, int16x8_t w, bool second) {
+/* Four 16-bit weights, for either half of a vector. */
+typedef int16x8_t half_weights;
+LN_INLINE half_weights load_half_weights(const uint8_t *w) { return (half_weights)vld1q_dup_s64((const int64_t *)w); }
+
+/* sums + x * w, on the first or the second half of x. */
+LN_INLINE ln_vi muladd_half(ln_vi sums, int16x8_t x, half_weights w, bool second) {
     if (second)
         __asm__("smlal2 %0.4s, %1.8h, %2.8h" : "+w"(sums) : "w"(x), "w"(w));
     else
@@ -47,7 +53,7 @@ LN_INLINE void load_vectors(ln_vi *v, const uint8_t *from, size_t count) {
 LN_INLINE void take_vectors(ln_vi *v, const uint8_t **from, size_t count) {
     load_vectors(v, *from, count);
     *from += count * LN_VECTOR_BYTES;
-    LN_OPAQUE(*from);
+    __asm__ volatile("" : "+r"(*from));
 }
 
 /* Stores one or two vectors, and moves past them. */

@@ -6,18 +6,18 @@
 
 #include "kernels/body/sums_q8.h"
 
-/* A pixel is one half of a vector of 16-bit values, and the weights fill both halves. */
+/* A pixel is one half of a vector of 16-bit values. */
 typedef struct ln_depthwise_x {
     int16x8_t pair;
     bool second;
 } ln_depthwise_x;
-typedef int16x8_t ln_depthwise_w;
+typedef half_weights ln_depthwise_w;
 
 LN_INLINE ln_depthwise_x ln_depthwise_load_x(const uint8_t *x, size_t pixel, int32_t zero_point) {
     const uint8x16_t quad = vld1q_u8(x + pixel / 4 * 16), zero = vdupq_n_u8((uint8_t)zero_point);
     return (ln_depthwise_x){subtract_half(quad, zero, pixel & 2), pixel & 1};
 }
-LN_INLINE ln_depthwise_w ln_depthwise_load_w(const uint8_t *w) { return (int16x8_t)vld1q_dup_s64((const int64_t *)w); }
+LN_INLINE ln_depthwise_w ln_depthwise_load_w(const uint8_t *w) { return load_half_weights(w); }
 LN_INLINE ln_sums ln_depthwise_muladd(ln_sums sums, ln_depthwise_x x, ln_depthwise_w w) {
     return muladd_half(sums, x.pair, w, x.second);
 }

@@ -7,7 +7,10 @@
 
 #include "kernels/isa.h"
 
+/* A kernel that takes blocks of any width may have narrower vectors than its set. */
+#ifndef LN_LANES
 #define LN_LANES ((size_t)LN_FOR_ISA(LN_LANES))
+#endif
 #define LN_VECTOR_BYTES (4 * LN_LANES)
 
 /* A set that packs ln_fixed_scales says so before it includes this. Its wide epilogue is nearly as quick as the other.

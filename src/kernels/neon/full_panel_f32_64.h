@@ -3,12 +3,11 @@
  * An in-order core stalls where a quick instruction follows a multiply. So each load fills four registers a tap or more
  * before their use and has a pointer of its own, and the pointers are all made together. No compiler keeps that order
  * without copying registers. */
-#ifndef LN_KERNELS_NEON_FULL_TILE_F32_64_H
-#define LN_KERNELS_NEON_FULL_TILE_F32_64_H
+#ifndef LN_KERNELS_NEON_FULL_PANEL_F32_64_H
+#define LN_KERNELS_NEON_FULL_PANEL_F32_64_H
 
+#define LN_FULL_PANEL
 #include "kernels/neon/panel.h"
-
-#define LN_HAS_FULL_TILE
 
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 
@@ -32,8 +31,12 @@
     PIXEL(8, 9, 10, 11, x2, __VA_ARGS__) PIXEL(12, 13, 14, 15, x3, __VA_ARGS__)
 #define TAP(...) TAP_(__VA_ARGS__)
 
-LN_INLINE size_t start_full_tile(ln_sums s[][TILE_PIXELS], const uint8_t *bias, tile_input *input, size_t count,
-                                 const uint8_t *w) {
+LN_INLINE size_t start_full_panel(ln_sums s[][TILE_PIXELS], const uint8_t *bias, tile_input *input, size_t count,
+                                 const uint8_t *w, size_t pixels) {
+    if (pixels == 1) {
+        load_bias(s, bias, pixels, TILE_BLOCKS);
+        return 0;
+    }
     size_t turns = count / 16;
     __asm__(BIAS(0, 1, 2, 3) BIAS(4, 5, 6, 7) BIAS(8, 9, 10, 11) BIAS(12, 13, 14, 15)
             "cbz %[turns], 2f\n"

@@ -1,0 +1,21 @@
+#define LN_ISA armv6
+#include "kernels/simd/armv6_q8.h"
+
+/* Its negative, in both halves. */
+LN_INLINE int32_t prepare_zero_point(int32_t zero_point) {
+    return (int32_t)((-(uint32_t)zero_point & 0xffff) * 0x10001);
+}
+
+/* Volatile, or gcc would move the loads of several taps ahead, and spill. */
+LN_INLINE void add_tap(ln_sum *sums, const uint8_t *x, const uint8_t *w, int32_t zero_point) {
+    uint32_t odd = load_word(x), even;
+    __asm__ volatile("uxtab16 %[even], %[zero], %[odd]\n uxtab16 %[odd], %[zero], %[odd], ror #8\n"
+                     "smlabb %0, %[even], %Q[w], %0\n smlabt %1, %[odd], %Q[w], %1\n"
+                     "smlatb %2, %[even], %R[w], %2\n smlatt %3, %[odd], %R[w], %3"
+                     : "+&r"(sums[0]), "+&r"(sums[1]), "+&r"(sums[2]),
+                       "+&r"(sums[3]), [even] "=&r"(even), [odd] "+&r"(odd)
+                     : [zero] "r"(zero_point), [w] "r"(*(const uint64_t *)w)
+                     : "memory");
+}
+
+#include "kernels/armv6/depthwise.inc"

@@ -1,0 +1,5 @@
+#define LN_ISA neoni8mm
+#include "kernels/neoni8mm/matrices.h"
+
+#include "kernels/body/gemm.inc"
+#include "kernels/body/pack.inc"
