@@ -19,11 +19,10 @@ if(linnet_architecture STREQUAL "arm")
   linnet_shrink(-Os compile/*.c expand/*.c formats/*.c graph/*.c lower/*.c passes/*.c plan/*.c kernels/reference/loops.c)
   # -O3 would give these many loops two thirds more code, and vectorize few more of them.
   linnet_shrink("-O2;-ftree-vectorize;$<$<C_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>" kernels/neon/loops.c)
-  # Beside the armv6 set the portable one is never the best. Its vectors become scalars here, and with its functions
-  # inlined it would have 700 KB.
+  # The armv6 set takes only the loops from the portable one, whose vectors become 700 KB of scalars if inlined.
   if(built_armv6)
-    linnet_shrink("-Os;-Dalways_inline=unused;$<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>"
-                  kernels/portable/*.c)
+    linnet_shrink("-Os;-DLN_COMPACT;$<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>" kernels/portable/[fgq]*.c)
+    linnet_shrink(-O2 kernels/portable/loops.c)
   endif()
   # clang finds some loops too long to unroll once their vectors are scalars.
   target_compile_options(linnet_objects PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)

@@ -8,11 +8,11 @@ function(linnet_add_kernels set)
   target_compile_definitions(linnet_objects PRIVATE LN_BUILT_${set})
 endfunction()
 
-# Adds a set with the first of the FLAGS strings that builds real code for it after the user's own flags, and with
-# the ALSO flags. A set that adds to another NEEDS it. A toolchain file or the user may give LINNET_FLAGS_<set> to try
+# Adds a set with the first of the FLAGS strings that builds real code for it after the user's own flags.
+# A set that adds to another NEEDS it. A toolchain file or the user may give LINNET_FLAGS_<set> to try
 # first.
 function(linnet_try_kernels set)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" NEEDS "FLAGS;ALSO")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" NEEDS FLAGS)
   set(CMAKE_REQUIRED_QUIET ON)
   if(arg_NEEDS AND NOT built_${arg_NEEDS})
     message(NOTICE "Linnet: leaving out the ${set} kernels, which need the ${arg_NEEDS} ones")
@@ -25,7 +25,7 @@ function(linnet_try_kernels set)
     check_c_source_compiles("#include \"${PROJECT_SOURCE_DIR}/cmake/kernel_probe.c\"" LINNET_BUILDS_${set}_${key}
                             FAIL_REGEX "conflicts with" FAIL_REGEX "argument unused")
     if(LINNET_BUILDS_${set}_${key})
-      linnet_add_kernels(${set} ${flags} ${arg_ALSO})
+      linnet_add_kernels(${set} ${flags})
       set(built_${set} ON PARENT_SCOPE)
       return()
     endif()
@@ -49,10 +49,6 @@ elseif(linnet_architecture STREQUAL "aarch64")
   linnet_try_kernels(neondot NEEDS neon FLAGS "-march=${dot}" "-march=${dot} -mcpu=cortex-a76")
   linnet_try_kernels(neoni8mm NEEDS neondot FLAGS "-march=${dot}+i8mm" "-march=${dot}+i8mm -mcpu=cortex-a76+i8mm")
 elseif(linnet_architecture STREQUAL "arm")
-  # NEON flushes subnormals, so gcc turns float vector operators into scalar code unless it is told not to mind.
-  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set(vectors -funsafe-math-optimizations -fno-associative-math -fno-reciprocal-math -fsigned-zeros)
-  endif()
   set(neon "-march=armv7-a -mfpu=neon")
   set(dot "-march=armv8.2-a+dotprod -mfpu=neon-fp-armv8")
   linnet_try_kernels(armv6 FLAGS "-marm")
@@ -60,6 +56,14 @@ elseif(linnet_architecture STREQUAL "arm")
     # ARMv6's Thumb state cannot reach the floating-point mode.
     set_property(SOURCE base/cpu.c APPEND PROPERTY COMPILE_OPTIONS -marm)
   endif()
-  linnet_try_kernels(neon FLAGS "${neon}" "${neon} -mcpu=generic-armv7-a" ALSO ${vectors})
-  linnet_try_kernels(neondot NEEDS neon FLAGS "${dot}" "${dot} -mcpu=cortex-a76" ALSO ${vectors})
+  linnet_try_kernels(neon FLAGS "${neon}" "${neon} -mcpu=generic-armv7-a")
+  linnet_try_kernels(neondot NEEDS neon FLAGS "${dot}" "${dot} -mcpu=cortex-a76")
+  # NEON flushes subnormals, so gcc turns float vector operators into scalar code unless it is told not to mind. The
+  # other flags keep the arithmetic as written: without the last, a division by a constant becomes a multiplication.
+  if(built_neon AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set_property(SOURCE kernels/neon/f32.c kernels/neon/q8.c kernels/neon/q16.c kernels/neon/gemm_wide_q8.c
+                        kernels/neon/gemm_wide_q4.c kernels/neondot/gemm_wide_q8.c kernels/neondot/gemm_wide_q4.c
+                 APPEND PROPERTY COMPILE_OPTIONS -funsafe-math-optimizations -fno-associative-math
+                                                 -fno-reciprocal-math -fsigned-zeros -ftrapping-math)
+  endif()
 endif()

@@ -11,14 +11,19 @@
 #define LN_PASTE(a, b) LN_PASTE_(a, b)
 #define LN_FOR_ISA(name) LN_PASTE(name, LN_ISA)
 
-/* Inlined so that constant arguments select one variant, with its arrays in registers. */
-#define LN_INLINE static inline __attribute__((always_inline))
 #define LN_OUTLINE __attribute__((noinline, unused))
-/* `count` must be a constant once inlined. clang would obey gcc's pragma before that, and then keep arrays in memory.
- */
-#ifdef __clang__
+
+/* LN_INLINE is so that constant arguments select one variant, with its arrays in registers. An unrolled loop's `count`
+ * must be a constant once inlined: clang would obey gcc's pragma before that, and then keep arrays in memory. A build
+ * defines LN_COMPACT for kernels whose size matters more than their speed. */
+#ifdef LN_COMPACT
+#define LN_INLINE static inline __attribute__((unused))
+#define LN_UNROLL
+#elif defined(__clang__)
+#define LN_INLINE static inline __attribute__((always_inline))
 #define LN_UNROLL _Pragma("clang loop unroll(full)")
 #else
+#define LN_INLINE static inline __attribute__((always_inline))
 #define LN_UNROLL _Pragma("GCC unroll 32")
 #endif
 #define LN_UNROLLED_FOR(i, count) LN_UNROLL for (size_t i = 0; (i) < (count); (i)++)

@@ -56,10 +56,14 @@ static inline int64_t ln_clamp_integer(int64_t value, int64_t lowest, int64_t hi
     return raised > highest ? highest : raised;
 }
 
+static __attribute__((noinline, unused)) int32_t ln_scale_sum_slowly(int32_t sum, int32_t multiplier, int32_t shift) {
+    return (int32_t)ln_clamp_integer((((int64_t)sum * multiplier >> (30 - shift)) + 1) >> 1, -(1 << 29), 1 << 29);
+}
+
 /* ln_scale_sum, or any value on the same side of +-2^29. */
 static inline int32_t ln_scale_sum_fixed(int32_t sum, ln_fixed_scale s) {
-    if (s.shift <= LN_GREATEST_QUICK_SHIFT) return (ln_scale_sum_doubled(sum, s) + 1) >> 1;
-    return (int32_t)ln_clamp_integer((((int64_t)sum * s.multiplier >> (30 - s.shift)) + 1) >> 1, -(1 << 29), 1 << 29);
+    return s.shift <= LN_GREATEST_QUICK_SHIFT ? (ln_scale_sum_doubled(sum, s) + 1) >> 1
+                                              : ln_scale_sum_slowly(sum, s.multiplier, s.shift);
 }
 
 static inline int32_t ln_saturate(int64_t value, const ln_epilogue *e) {

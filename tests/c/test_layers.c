@@ -7,6 +7,13 @@ static const linnet_type types[] = {LINNET_FLOAT32, LINNET_INT8, LINNET_UINT8};
 
 static bool used(uint64_t contracts, ln_contract contract) { return contracts >> contract & 1; }
 
+static bool some_set_has(ln_contract contract) {
+    uint64_t contracts = 0;
+    for (ln_isa isa = 0; isa < LN_ISA_COUNT; isa++)
+        if (ln_runnable_isas() >> isa & 1) contracts |= ln_kernel_sets[isa].contracts;
+    return used(contracts, contract);
+}
+
 static ln_attributes sliding(uint32_t stride_y, uint32_t stride_x, uint32_t dilation_y, uint32_t dilation_x,
                              bool same) {
     return (ln_attributes){
@@ -112,7 +119,8 @@ static void depthwise_of_every_width(void **state) {
         }
     }
     assert_true(used(contracts, LN_depthwise_f32) && used(contracts, LN_depthwise_q8));
-    assert_int_equal(used(contracts, LN_depthwise_quads_q8), ln_runnable_isas() >> LN_ISA_avx512vbmi & 1);
+    assert_int_equal(used(contracts, LN_depthwise_quads_q8), some_set_has(LN_depthwise_quads_q8));
+    assert_int_equal(used(contracts, LN_depthwise_3x3_q8), some_set_has(LN_depthwise_3x3_q8));
 }
 
 static void depthwise_of_any_geometry(void **state) {

@@ -94,8 +94,8 @@ static void bytes(void **state) {
 
 static void long_rows_of_bytes(void **state) {
     (void)state;
-    for (ln_isa isa = LN_ISA_portable; kernel_of(isa, LN_copy_bytes); isa++) {
-        for (uint32_t pattern = 0; pattern < 2; pattern++) {
+    for (ln_isa isa = LN_ISA_portable; isa < LN_ISA_COUNT; isa++) {
+        for (uint32_t pattern = 0; kernel_of(isa, LN_copy_bytes) && pattern < 2; pattern++) {
             check_size(&(map_case){LN_copy_bytes, 1, 0, 1, .params.pattern = pattern * 0x80808080}, isa, 2, 10001);
             check_size(&(map_case){LN_fill_bytes, 0, 0, 1, .params.pattern = 0x35353535 + pattern}, isa, 2, 10000);
         }
@@ -115,8 +115,8 @@ static void check_transpose(ln_isa isa, uint32_t bytes, size_t rows, size_t coun
 
 static void transposes(void **state) {
     (void)state;
-    for (ln_isa isa = 0; kernel_of(isa, LN_transpose_bytes); isa++)
-        for (uint32_t bytes = 1; bytes <= 4; bytes *= 2)
+    for (ln_isa isa = 0; isa < LN_ISA_COUNT; isa++)
+        for (uint32_t bytes = 1; kernel_of(isa, LN_transpose_bytes) && bytes <= 4; bytes *= 2)
             for (size_t rows = 1; rows <= 70; rows++) check_transpose(isa, bytes, rows, random_between(1, 40));
 }
 
@@ -142,15 +142,16 @@ static void binary(void **state) {
 
 static void other_binary_functions(void **state) {
     (void)state;
-    for (uint32_t function = LN_ADD; function <= LN_HYPOTENUSE; function++) {
+    for (uint32_t variant = 0; variant <= 2 * LN_HYPOTENUSE + 1; variant++) {
+        const uint32_t function = variant / 2;
         ln_map_params p = {function,
-                           .b_repeats = function % 2,
+                           .b_repeats = variant % 2,
                            .epilogue = {.min = -INFINITY, .max = INFINITY},
                            .scale = 0x1p-14f,
                            .negative_scale = 0x1p-7f,
                            .a_multiplier = 1 << 28,
                            .b_multiplier = -123456789};
-        check((map_case){LN_binary_f32, 4, 4, 4, p, .tolerance = 1e-6f});
+        check((map_case){LN_binary_f32, 4, 4, 4, p, .tolerance = function <= LN_SQUARED_DIFFERENCE ? 0 : 1e-6f});
         p.epilogue = short_bounds;
         if (function <= LN_MAXIMUM) check((map_case){LN_binary_q16, 2, 2, 2, .params = p});
         p.epilogue = byte_bounds;

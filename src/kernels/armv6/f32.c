@@ -8,3 +8,4 @@
 #include "kernels/body/pool.inc"
 #include "kernels/body/resize.inc"
 #include "kernels/body/softmax_f32.inc"
+#include "kernels/body/winograd.inc"

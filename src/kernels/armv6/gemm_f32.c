@@ -49,4 +49,3 @@ LN_INLINE const uint8_t *add_taps(ln_sums sums[][TILE_PIXELS], tile_input *input
 #include "kernels/body/gather_f32.inc"
 #include "kernels/body/gemm.inc"
 #include "kernels/body/pack.inc"
-#include "kernels/body/winograd.inc"

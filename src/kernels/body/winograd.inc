@@ -1,6 +1,9 @@
 /* ln_winograd_in_fn and ln_winograd_out_fn. Each transform is one short formula, applied along both axes. The
  * points come in the order 0, a, -a, b, -b, infinity, and positions go column by column. */
 
+/* Of one pixel. It may take several vectors. */
+#define BLOCK_BYTES (LN_BLOCK_LANES * sizeof(float))
+
 LN_INLINE ln_vf scale_add(float factor, ln_vf x, ln_vf y) { return ln_vf_muladd(ln_vf_splat(factor), x, y); }
 
 LN_INLINE void transform_inputs(const ln_vf d[LN_WINOGRAD_IN], ln_vf out[LN_WINOGRAD_IN]) {
@@ -40,14 +43,14 @@ LN_INLINE tile_corner next_corner(const ln_winograd_params *p, tile_corner c) {
 
 LN_INLINE void input_tile(const ln_window *w, const uint8_t *image, tile_corner c, uint8_t *to, size_t position_stride,
                           bool inside) {
-    const size_t row_bytes = w->in_width * LN_PIXEL_BYTES;
-    const uint8_t *x = image + (ptrdiff_t)(c.top * row_bytes + c.left * LN_PIXEL_BYTES);
+    const size_t row_bytes = w->in_width * BLOCK_BYTES;
+    const uint8_t *x = image + (ptrdiff_t)(c.top * row_bytes + c.left * BLOCK_BYTES);
     ln_vf rows[LN_WINOGRAD_IN][LN_WINOGRAD_IN], line[LN_WINOGRAD_IN], out[LN_WINOGRAD_IN];
     LN_UNROLLED_FOR (i, LN_WINOGRAD_IN) {
         LN_OPAQUE(x);
         if (inside || c.top + i < w->in_height) {
             LN_UNROLLED_FOR (j, LN_WINOGRAD_IN)
-                line[j] = inside || c.left + j < w->in_width ? ln_vf_load(x + j * LN_PIXEL_BYTES) : (ln_vf){0};
+                line[j] = inside || c.left + j < w->in_width ? ln_vf_load(x + j * BLOCK_BYTES) : (ln_vf){0};
             transform_inputs(line, rows[i]);
         } else {
             LN_UNROLLED_FOR (j, LN_WINOGRAD_IN) rows[i][j] = (ln_vf){0};
@@ -72,17 +75,20 @@ void LN_KERNEL(ln_winograd_in)(const ln_winograd_params *params, const ln_winogr
     tile_corner corner = first_corner(&p, job.first_tile);
     for (size_t tile = 0; tile < job.tiles; tile++, corner = next_corner(&p, corner)) {
         const tile_corner c = {corner.top - w->pad_top, corner.left - w->pad_left};
-        uint8_t *to = job.transformed + tile * LN_PIXEL_BYTES;
-        if (c.left < w->in_width && c.left + LN_WINOGRAD_IN <= w->in_width && c.top < w->in_height &&
-            c.top + LN_WINOGRAD_IN <= w->in_height)
-            input_tile(w, job.image, c, to, job.position_stride, true);
-        else
-            input_tile(w, job.image, c, to, job.position_stride, false);
+        uint8_t *to = job.transformed + tile * BLOCK_BYTES;
+        const bool inside = c.left < w->in_width && c.left + LN_WINOGRAD_IN <= w->in_width && c.top < w->in_height &&
+                            c.top + LN_WINOGRAD_IN <= w->in_height;
+        for (size_t lane = 0; lane < BLOCK_BYTES; lane += LN_VECTOR_BYTES) {
+            if (inside)
+                input_tile(w, job.image + lane, c, to + lane, job.position_stride, true);
+            else
+                input_tile(w, job.image + lane, c, to + lane, job.position_stride, false);
+        }
     }
 }
 
-LN_INLINE void output_tile(const ln_winograd_params *p, const ln_winograd_job *job, tile_corner c,
-                           const uint8_t *from) {
+LN_INLINE void output_tile(const ln_winograd_params *p, const ln_winograd_job *job, tile_corner c, const uint8_t *from,
+                           size_t lane) {
     const ln_window *w = &p->window;
     ln_vf columns[LN_WINOGRAD_IN][LN_WINOGRAD_OUT], line[LN_WINOGRAD_IN], out[LN_WINOGRAD_OUT];
     LN_UNROLLED_FOR (j, LN_WINOGRAD_IN) {
@@ -94,7 +100,7 @@ LN_INLINE void output_tile(const ln_winograd_params *p, const ln_winograd_job *j
         }
         transform_outputs(line, columns[j]);
     }
-    size_t at = (c.top * w->out_width + c.left) * LN_PIXEL_BYTES;
+    size_t at = (c.top * w->out_width + c.left) * BLOCK_BYTES + lane;
     LN_UNROLLED_FOR (i, LN_WINOGRAD_OUT) {
         if (c.top + i >= w->out_height) break;
         LN_UNROLLED_FOR (j, LN_WINOGRAD_IN) line[j] = columns[j][i];
@@ -102,11 +108,11 @@ LN_INLINE void output_tile(const ln_winograd_params *p, const ln_winograd_job *j
         LN_OPAQUE(at);
         LN_UNROLLED_FOR (j, LN_WINOGRAD_OUT) {
             if (c.left + j >= w->out_width) break;
-            out[j] += ln_vf_load(job->bias);
-            if (job->addend) out[j] += ln_vf_load(job->addend + at + j * LN_PIXEL_BYTES);
-            ln_sums_store(job->image + at + j * LN_PIXEL_BYTES, &out[j], 1, LN_LANES, &p->epilogue);
+            out[j] += ln_vf_load(job->bias + lane);
+            if (job->addend) out[j] += ln_vf_load(job->addend + at + j * BLOCK_BYTES);
+            ln_sums_store(job->image + at + j * BLOCK_BYTES, &out[j], 1, LN_LANES, &p->epilogue);
         }
-        at += w->out_width * LN_PIXEL_BYTES;
+        at += w->out_width * BLOCK_BYTES;
     }
 }
 
@@ -115,5 +121,6 @@ void LN_KERNEL(ln_winograd_out)(const ln_winograd_params *params, const ln_winog
     const ln_winograd_job job = *given;
     tile_corner corner = first_corner(&p, job.first_tile);
     for (size_t tile = 0; tile < job.tiles; tile++, corner = next_corner(&p, corner))
-        output_tile(&p, &job, corner, job.transformed + tile * LN_PIXEL_BYTES);
+        for (size_t lane = 0; lane < BLOCK_BYTES; lane += LN_VECTOR_BYTES)
+            output_tile(&p, &job, corner, job.transformed + tile * BLOCK_BYTES + lane, lane);
 }

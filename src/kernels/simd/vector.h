@@ -7,9 +7,10 @@
 
 #include "kernels/isa.h"
 
+#define LN_BLOCK_LANES ((size_t)LN_PASTE(LN, LN_PASTE(LANES, LN_ISA)))
 /* A kernel that takes blocks of any width may have narrower vectors than its set. */
 #ifndef LN_LANES
-#define LN_LANES ((size_t)LN_FOR_ISA(LN_LANES))
+#define LN_LANES LN_BLOCK_LANES
 #endif
 #define LN_VECTOR_BYTES (4 * LN_LANES)
 
@@ -24,17 +25,20 @@ typedef float ln_vf __attribute__((vector_size(LN_VECTOR_BYTES)));
 typedef int32_t ln_vi __attribute__((vector_size(LN_VECTOR_BYTES)));
 typedef uint32_t ln_vu __attribute__((vector_size(LN_VECTOR_BYTES)));
 
+/* A vector of one lane is never unaligned, which lets ARM load it straight into a float register. */
+#define LN_ALIGNED(address) __builtin_assume_aligned(address, LN_LANES == 1 ? sizeof(float) : 1)
+
 LN_INLINE ln_vi ln_vi_splat(int32_t value) { return value + (ln_vi){0}; }
 LN_INLINE ln_vf ln_vf_splat(float value) { return value - (ln_vf){0}; }
 
 LN_INLINE ln_vi ln_vi_load(const void *from) {
     ln_vi v;
-    memcpy(&v, from, sizeof v);
+    memcpy(&v, LN_ALIGNED(from), sizeof v);
     return v;
 }
 LN_INLINE ln_vf ln_vf_load(const void *from) { return (ln_vf)ln_vi_load(from); }
-LN_INLINE void ln_vi_store(void *to, ln_vi v) { memcpy(to, &v, sizeof v); }
-LN_INLINE void ln_vf_store(void *to, ln_vf v) { memcpy(to, &v, sizeof v); }
+LN_INLINE void ln_vi_store(void *to, ln_vi v) { memcpy(LN_ALIGNED(to), &v, sizeof v); }
+LN_INLINE void ln_vf_store(void *to, ln_vf v) { memcpy(LN_ALIGNED(to), &v, sizeof v); }
 
 LN_INLINE ln_vi ln_vi_load_splat(const void *from) {
     int32_t value;
