@@ -42,13 +42,15 @@ typedef struct ln_element_bytes {
     size_t a, b, y;
 } ln_element_bytes;
 
+/* The vectors follow each other along a row, or else go `down` rows that adjoin in y. */
 LN_INLINE void ln_map_vectors(const ln_map_params *p, const ln_rows *r, ln_vector_fn *compute, ln_element_bytes size,
-                              size_t first, size_t vectors, size_t count) {
+                              size_t first, size_t vectors, size_t count, bool down) {
     ln_vi results[4];
     LN_UNROLLED_FOR (n, vectors) {
         const size_t at = first + n * LN_LANES;
-        results[n] = compute(p, (ln_operand){r->a + at * size.a, size.a, count},
-                             (ln_operand){size.b ? r->b + at * size.b : r->b, size.b, count});
+        const uint8_t *a = down ? r->a + (ptrdiff_t)n * r->a_stride : r->a + at * size.a;
+        const uint8_t *b = down ? r->b + (ptrdiff_t)n * r->b_stride : size.b ? r->b + at * size.b : r->b;
+        results[n] = compute(p, (ln_operand){a, size.a, count}, (ln_operand){b, size.b, count});
     }
     uint8_t *y = r->y + first * size.y;
     if (size.y < sizeof(float))
@@ -59,14 +61,15 @@ LN_INLINE void ln_map_vectors(const ln_map_params *p, const ln_rows *r, ln_vecto
 
 /* Takes copies, which stores to y cannot change. */
 LN_INLINE void ln_each_vector(ln_map_params p, ln_rows r, ln_vector_fn *compute, ln_element_bytes size) {
-    for (size_t row = 0; row < r.rows; row++) {
+    /* A value for each channel meets a blocked image in rows of one vector. */
+    if (LN_LANES > 1 && size.a && size.b && r.count == LN_LANES && r.y_stride == (ptrdiff_t)(LN_LANES * size.y))
+        for (; r.rows >= 4; ln_skip_rows(&r, 4)) ln_map_vectors(&p, &r, compute, size, 0, 4, LN_LANES, true);
+    for (; r.rows; ln_skip_rows(&r, 1)) {
         size_t at = 0;
-        for (; at + 4 * LN_LANES <= r.count; at += 4 * LN_LANES) ln_map_vectors(&p, &r, compute, size, at, 4, LN_LANES);
-        for (; at + LN_LANES <= r.count; at += LN_LANES) ln_map_vectors(&p, &r, compute, size, at, 1, LN_LANES);
-        if (at < r.count) ln_map_vectors(&p, &r, compute, size, at, 1, r.count - at);
-        r.a += r.a_stride;
-        r.b += r.b_stride;
-        r.y += r.y_stride;
+        for (; at + 4 * LN_LANES <= r.count; at += 4 * LN_LANES)
+            ln_map_vectors(&p, &r, compute, size, at, 4, LN_LANES, false);
+        for (; at + LN_LANES <= r.count; at += LN_LANES) ln_map_vectors(&p, &r, compute, size, at, 1, LN_LANES, false);
+        if (at < r.count) ln_map_vectors(&p, &r, compute, size, at, 1, r.count - at, false);
     }
 }
 
@@ -74,7 +77,8 @@ LN_INLINE void ln_each_vector(ln_map_params p, ln_rows r, ln_vector_fn *compute,
 LN_INLINE void ln_each_vector_compactly(ln_map_params p, ln_rows r, ln_vector_fn *compute) {
     const ln_element_bytes size = {p.a_repeats ? 0 : sizeof(float), p.b_repeats ? 0 : sizeof(float), sizeof(float)};
     for (; r.rows; r.rows--, r.a += r.a_stride, r.b += r.b_stride, r.y += r.y_stride)
-        for (size_t at = 0; at < r.count; at += LN_LANES) ln_map_vectors(&p, &r, compute, size, at, 1, r.count - at);
+        for (size_t at = 0; at < r.count; at += LN_LANES)
+            ln_map_vectors(&p, &r, compute, size, at, 1, r.count - at, false);
 }
 
 /* For a binary kernel, either of whose operands may repeat. */

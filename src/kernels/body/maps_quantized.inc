@@ -24,8 +24,8 @@ LN_INLINE ln_vi extreme(const ln_map_params *p, ln_operand a, ln_operand b) {
 
 LN_INLINE ln_vi prelu(const ln_map_params *p, ln_operand a, ln_operand b) {
     const ln_vi x = stored(a) - p->a_zero_point;
-    return requantized(p, ln_vi_select(x < 0, x * (stored(b) - p->b_zero_point), x),
-                       ln_vf_select(x < 0, ln_vf_splat(p->negative_scale), ln_vf_splat(p->scale)));
+    return ln_vi_select(x < 0, requantized(p, x * (stored(b) - p->b_zero_point), ln_vf_splat(p->negative_scale)),
+                        requantized(p, x, ln_vf_splat(p->scale)));
 }
 
 void LN_KERNEL(ln_binary)(const ln_map_params *p, const ln_rows *r) {
