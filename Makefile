@@ -39,7 +39,7 @@ endif
 BUILD_PACKAGES := $(COMPILER_PACKAGES) cmake libstb-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev pkg-config g++
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-C_FILES = $(shell find cli cmake include src tests -name '*.[ch]' -o -name '*.inc')
+C_FILES = $(shell find bench cli cmake include src tests -name '*.[ch]' -o -name '*.inc')
 
 # $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS)
 configure = scripts/configure.sh $(1) $(TARGET_FLAGS) $(2) $(CMAKE_FLAGS)

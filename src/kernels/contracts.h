@@ -36,8 +36,8 @@ typedef struct ln_window {
 enum { LN_TAP_BYTES = 4 };
 
 /* ARM's gemms read no table. Their input is gathered first, into quads of pixels: [quad][run][4 pixels][run's bytes].
- * A run is four float taps, or one 8-bit tap. If one pixel is left over, its 8-bit taps follow each other. A set that
- * widens the bytes has its own order within a run.
+ * A run is four float taps, or one 8-bit tap. In a job of one pixel, the 8-bit taps follow each other, and no other
+ * 8-bit job leaves one pixel over. A set that widens the bytes has its own order within a run.
  *
  * Gathered bytes are XORed with the set's `x_mask`, and their gemm multiplies each as if its byte of the mask had been
  * taken from it. The bias makes up for that. */

@@ -6,6 +6,7 @@
 LN_INLINE int32_t prepare_zero_point(int32_t zero_point) { return zero_point; }
 
 /* In assembly because compilers load one float at a time. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes to the sums */
 LN_INLINE void add_tap(ln_sum *sums, const uint8_t *x, const uint8_t *w, int32_t zero_point) {
     (void)zero_point;
     __asm__("vldmia %[x], {s0-s3}\n vldmia %[w], {s4-s7}\n"

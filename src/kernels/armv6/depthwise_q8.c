@@ -7,6 +7,7 @@ LN_INLINE int32_t prepare_zero_point(int32_t zero_point) {
 }
 
 /* Volatile, or gcc would move the loads of several taps ahead, and spill. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes to the sums */
 LN_INLINE void add_tap(ln_sum *sums, const uint8_t *x, const uint8_t *w, int32_t zero_point) {
     uint32_t odd = load_word(x), even;
     __asm__ volatile("uxtab16 %[even], %[zero], %[odd]\n uxtab16 %[odd], %[zero], %[odd], ror #8\n"

@@ -20,7 +20,7 @@ LN_INLINE void take_tile(const ln_gemm_params *p, const ln_gemm_job *job, pixel_
 LN_INLINE void gemm_tile(const ln_gemm_params *p, const ln_gemm_job *job, pixel_cursor *at, size_t pixels,
                          size_t blocks);
 
-/* Takes a job of whole quads and perhaps two or three pixels more, or else of one pixel. */
+/* The last quad may be partly there. */
 LN_INLINE void gemm_panel(const ln_gemm_params *p, const ln_gemm_job *job, size_t tile_pixels, size_t blocks) {
     pixel_cursor at = first_pixel(p, job);
     do gemm_tile(p, job, &at, tile_pixels, blocks);

@@ -36,7 +36,7 @@ LN_INLINE void ln_sums_store(uint8_t *y, const ln_sums *sums, size_t vectors, si
 LN_INLINE void ln_sums_requantize(uint8_t *y, const ln_sums *sums, size_t vectors, size_t count, ln_vf scale,
                                   const ln_epilogue *e) {
     ln_vi scaled[4];
-    if (LN_ELEMENT_BYTES > 1 || __builtin_expect(e->wide, 0)) {
+    if (LN_ELEMENT_BYTES > 1 || __builtin_expect(e->wide != 0, 0)) {
         LN_UNROLLED_FOR (n, vectors) scaled[n] = ln_vi_requantize(sums[n], scale, e->zero_point, true);
     } else {
         LN_UNROLLED_FOR (n, vectors) scaled[n] = ln_vi_requantize(sums[n], scale, e->zero_point, false);

@@ -65,7 +65,7 @@ LN_INLINE void gather_any(const ln_gemm_params *p, ln_gemm_job *job, pixel_curso
 
 LN_INLINE void gather_quads(const ln_gemm_params *p, ln_gemm_job *job, pixel_cursor *at, bool adjacent) {
     const bool close = p->x_pixel_stride <= MOST_CLOSE_STRIDE, aligned = p->row_pixels % LN_QUAD == 0;
-    while (at->index + 1 < job->pixels) {
+    while (at->index < job->pixels) {
         const size_t left = job->pixels - at->index;
         const size_t in_rows = !close ? 0 : aligned ? left : ln_min(left, pixels_in_row(p, at));
         if (in_rows >= QUADS_AT_ONCE * LN_QUAD)
@@ -92,11 +92,12 @@ void LN_FOR_ISA(ln_gather_q8)(const ln_gemm_params *params, const ln_gemm_job *g
     ln_gemm_job job = *given;
     p.x_flip ^= p.x_mask;
     pixel_cursor at = first_pixel(&p, &job);
-    if (p.x_pixel_stride == LN_TAP_BYTES)
+    if (job.pixels == 1)
+        gather_pixel(&p, &job, &at);
+    else if (p.x_pixel_stride == LN_TAP_BYTES)
         gather_quads(&p, &job, &at, true);
     else
         gather_quads(&p, &job, &at, false);
-    if (at.index < job.pixels) gather_pixel(&p, &job, &at);
 }
 
 LN_INLINE ln_vu add_bytes(ln_vu sums, ln_vi taps, uint32_t mask) {

@@ -10,7 +10,8 @@
 #define LN_X_MASK LN_SIGNED_MASK
 
 LN_INLINE void ln_gemm_store_w(uint8_t *to, const ln_vu *words) {
-    vst2q_u32((uint32_t *)to, (uint32x4x2_t){{words[0], words[1]}});
+    const uint32x4x2_t taps = {{words[0], words[1]}};
+    vst2q_u32((uint32_t *)to, taps);
 }
 
 /* Between two pixels' sums, and their matrices for the first and the second two channels. */

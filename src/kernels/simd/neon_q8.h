@@ -27,7 +27,7 @@ LN_INLINE void ln_sums_finish(uint8_t *y, const ln_sums *sums, size_t vectors, s
     const ln_vi multiplier = ln_vi_load(scales), shift = ln_vi_load(scales + LN_VECTOR_BYTES);
     ln_vi scaled[4];
     uint8x16_t bytes;
-    if (__builtin_expect(e->wide, 0)) {
+    if (__builtin_expect(e->wide != 0, 0)) {
         LN_UNROLLED_FOR (n, vectors) scaled[n] = scale_sum(sums[n], multiplier, shift, true);
         bytes = clamp_bytes(narrow(scaled, vectors, &e->zero_point), e);
     } else {
