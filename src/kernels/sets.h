@@ -8,8 +8,7 @@
 /* clang-format off */
 /* Written as vectors, with a naive twin in the reference set. */
 #define LN_PLAIN_KERNELS(X, isa)                                                                 \
-    X(copy, bytes, isa) X(widen, bytes, isa) X(fill, bytes, isa) X(repeat, bytes, isa)           \
-    X(transpose, bytes, isa)                                                                     \
+    X(copy, bytes, isa) X(fill, bytes, isa) X(repeat, bytes, isa) X(transpose, bytes, isa)       \
     X(average_pool, f32, isa) X(max_pool, f32, isa) X(mean, f32, isa) X(resize, f32, isa)        \
     X(binary, f32, isa) X(unary, f32, isa) X(softmax, f32, isa) X(fft, f32, isa)                 \
     X(average_pool, q8, isa) X(max_pool, q8, isa) X(mean, q8, isa) X(resize, q8, isa)            \
@@ -41,12 +40,15 @@
 #define LN_VECTOR_KERNELS(X, isa)                                                                \
     LN_PLAIN_KERNELS(X, isa) LN_LOOP_KERNELS(X, isa) LN_PACKED_KERNELS(X, isa) LN_MULTIPLY_Q4_KERNELS(X, isa)
 
+#define LN_X86_KERNELS(X, isa)                                                                   \
+    LN_VECTOR_KERNELS(X, isa) LN_NARROW_WEIGHT_KERNELS(X, isa) X(lookup, q8, isa) X(widen, bytes, isa)
+
 #define LN_KERNELS_reference(X)                                                                  \
     LN_PLAIN_KERNELS(X, reference) LN_LOOP_KERNELS(X, reference) LN_REFERENCE_ONLY_KERNELS(X, reference) \
-    X(lookup, q8, reference)
-#define LN_KERNELS_portable(X) LN_VECTOR_KERNELS(X, portable)
-#define LN_KERNELS_avx2(X) LN_VECTOR_KERNELS(X, avx2) LN_NARROW_WEIGHT_KERNELS(X, avx2) X(lookup, q8, avx2)
-#define LN_KERNELS_avx512(X) LN_VECTOR_KERNELS(X, avx512) LN_NARROW_WEIGHT_KERNELS(X, avx512) X(lookup, q8, avx512)
+    X(lookup, q8, reference) X(widen, bytes, reference)
+#define LN_KERNELS_portable(X) LN_VECTOR_KERNELS(X, portable) X(widen, bytes, portable)
+#define LN_KERNELS_avx2(X) LN_X86_KERNELS(X, avx2)
+#define LN_KERNELS_avx512(X) LN_X86_KERNELS(X, avx512)
 #define LN_KERNELS_avx512vnni(X) LN_DOT_KERNELS(X, avx512vnni) X(gemm_offsets, q8, avx512vnni)
 #define LN_KERNELS_avx512vbmi(X) X(depthwise_quads, q8, avx512vbmi) X(lookup, q8, avx512vbmi)
 
@@ -70,9 +72,8 @@
 #endif
 
 #define LN_EVERY_CONTRACT(X)                                                                     \
-    LN_VECTOR_KERNELS(X, any) LN_REFERENCE_ONLY_KERNELS(X, any)                  \
-    LN_NARROW_WEIGHT_KERNELS(X, any) X(lookup, q8, any) X(depthwise_quads, q8, any) \
-    X(depthwise_3x3, q8, any) LN_GATHER_KERNELS(X, any)
+    LN_X86_KERNELS(X, any) LN_REFERENCE_ONLY_KERNELS(X, any) LN_GATHER_KERNELS(X, any)           \
+    X(depthwise_quads, q8, any) X(depthwise_3x3, q8, any)
 
 #define LN_EVERY_ISA(X) \
     X(reference) X(portable) X(avx2) X(avx512) X(avx512vnni) X(avx512vbmi)                       \

@@ -1,5 +1,5 @@
 #define LN_ISA armv6
-#include "kernels/simd/portable.h"
+#include "kernels/simd/scalar.h"
 
 #include "kernels/body/bytes.inc"
 #include "kernels/body/lookup_bytes.inc"

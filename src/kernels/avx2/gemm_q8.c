@@ -8,3 +8,4 @@
 #include "kernels/body/gemm.inc"
 #include "kernels/body/gemm_offsets.inc"
 #include "kernels/body/pack.inc"
+#include "kernels/body/widen.inc"

@@ -1,6 +1,7 @@
-/* ln_copy_fn, ln_fill_fn, ln_repeat_fn and ln_widen_fn. */
+/* ln_copy_fn, ln_fill_fn and ln_repeat_fn. */
 
-enum { LINE_BYTES = 64 };
+/* A cache line, if four vectors hold one. */
+#define LARGEST_PIECE (LN_LANES > 1 ? 64 : 16)
 
 typedef uint32_t half_line __attribute__((vector_size(32)));
 typedef uint32_t quarter_line __attribute__((vector_size(16)));
@@ -15,11 +16,13 @@ LN_INLINE void move_piece(uint8_t *y, const uint8_t *a, size_t at, size_t piece,
         memcpy(y + at, &value, sizeof value);                                                                          \
     } while (0)
     if (piece >= LN_VECTOR_BYTES) {
-        ln_vu values[LINE_BYTES / LN_VECTOR_BYTES] = {{0}};
+        ln_vu values[LARGEST_PIECE / LN_VECTOR_BYTES] = {{0}};
         LN_UNROLLED_FOR (i, piece / LN_VECTOR_BYTES)
-            if (!fill) values[i] = (ln_vu)ln_vi_load(a + at + i * LN_VECTOR_BYTES);
-        LN_UNROLLED_FOR (i, piece / LN_VECTOR_BYTES)
-            ln_vi_store(y + at + i * LN_VECTOR_BYTES, (ln_vi)(values[i] ^ pattern));
+            if (!fill) memcpy(&values[i], a + at + i * LN_VECTOR_BYTES, LN_VECTOR_BYTES);
+        LN_UNROLLED_FOR (i, piece / LN_VECTOR_BYTES) {
+            values[i] ^= pattern;
+            memcpy(y + at + i * LN_VECTOR_BYTES, &values[i], LN_VECTOR_BYTES);
+        }
     } else if (piece == 32)
         MOVE_AS(half_line, pattern);
     else if (piece == 16)
@@ -49,11 +52,8 @@ LN_INLINE void move_rows(ln_rows r, size_t piece, uint32_t pattern, bool fill) {
 
 LN_INLINE void move(uint32_t pattern, const ln_rows *r, bool fill) {
     LN_UNROLLED_FOR (halvings, 7) {
-        const size_t piece = LINE_BYTES >> halvings;
-        if (r->count >= piece) {
-            move_rows(*r, piece, pattern, fill);
-            return;
-        }
+        const size_t piece = LARGEST_PIECE >> halvings;
+        if (piece && r->count >= piece && (!halvings || r->count < 2 * piece)) move_rows(*r, piece, pattern, fill);
     }
 }
 
@@ -83,20 +83,5 @@ void LN_FOR_ISA(ln_repeat_bytes)(const ln_map_params *p, const ln_rows *r) {
                            : bytes == 2 ? (word & 0xffff) * 0x10001
                                         : word),
              &row, true);
-    }
-}
-
-void LN_FOR_ISA(ln_widen_bytes)(const ln_map_params *p, const ln_rows *r) {
-    const size_t piece = 2 * LN_LANES, count = r->count;
-    const int32_t pattern = (int32_t)(p->pattern & 0x00ff00ff);
-    for (size_t row = 0; row < r->rows; row++) {
-        const uint8_t *a = r->a + (ptrdiff_t)row * r->a_stride;
-        uint16_t *y = (uint16_t *)(r->y + row * r->y_stride);
-        if (count < piece) {
-            for (size_t i = 0; i < count; i++) y[i] = (uint8_t)(a[i] ^ pattern);
-            continue;
-        }
-        for (size_t at = 0; at + piece < count; at += piece) ln_vi_store(y + at, ln_vi_load_u8_pairs(a + at) ^ pattern);
-        ln_vi_store(y + count - piece, ln_vi_load_u8_pairs(a + count - piece) ^ pattern);
     }
 }

@@ -59,7 +59,6 @@ LN_INLINE void ln_vf_store_upto(void *to, ln_vf v, size_t count) {
     store_bytes(to, (uint8x16_t)v, ln_min(count, LN_LANES) * sizeof(float));
 }
 
-LN_INLINE ln_vi ln_vi_load_u8_pairs(const uint8_t *from) { return (ln_vi)vmovl_u8(vld1_u8(from)); }
 LN_INLINE ln_vi ln_vi_load_s16(const uint8_t *from) { return vmovl_s16((int16x4_t)vld1_u8(from)); }
 
 LN_INLINE unsigned ln_requantize_begin(void) { return 0; }
