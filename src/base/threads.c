@@ -37,10 +37,12 @@ static int64_t nanoseconds(void) {
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* Spins for a few microseconds while the state is `state`, and says whether it changed. */
+/* Spins for a few microseconds while the state is `state`, and says whether it changed. It has no barrier until then,
+ * since a 64-bit kernel may emulate each of ARMv6's. */
 static bool spin_while(worker *w, int state) {
     for (int spin = 0; spin < SPINS_BEFORE_YIELD; spin++) {
-        if (atomic_load_explicit(&w->state, memory_order_acquire) != state) return true;
+        if (atomic_load_explicit(&w->state, memory_order_relaxed) != state)
+            return atomic_load_explicit(&w->state, memory_order_acquire) != state;
         ln_cpu_relax();
     }
     return false;

@@ -30,6 +30,7 @@ typedef struct ln_window {
  * to 16 bits). So the table of taps holds the input's layout, the window and its dilation, and x has no borders to
  * test. A panel of `blocks` output blocks is packed as one stream:
  *     bias[blocks][lanes], w[taps][blocks][lanes][dot_depth], and for q8 scale[blocks][lanes].
+ * Some ARM sets order a block's 8-bit weights differently (ln_weight_order), and all pack ln_fixed_scales.
  *
  * Type "q4" is q8 with weights of -8..7, whose sums stay within 28 bits. The bytes of one tap of one block are folded
  * in half, the first half going in the low four bits. Its ln_gemm_fn takes 16 times the bias and 1/16 of the scale. */

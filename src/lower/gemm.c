@@ -54,6 +54,7 @@ static void add_tap(taps *t, size_t offset) {
 /* Ends a part with taps of no weight, until it has whole groups. */
 static void end_part(taps *t, size_t group) {
     while (t->count % group) add_tap(t, t->offsets[t->count - 1] + LN_TAP_BYTES);
+    t->extendable = false;
 }
 
 /* Puts an element in the last tap if that covers it, or else in a new one. Elements come in rising order. */

@@ -34,7 +34,9 @@ static void pack_ends(const ln_backend *backend, const ln_filter *f, size_t chan
     if (backend->fixed_scales) {
         const ln_fixed_scale fixed = ln_fix_scale(c->scale / (float)factor);
         ((int32_t *)scale)[0] = fixed.multiplier;
-        ((int32_t *)scale)[backend->lanes] = fixed.shift;
+        /* Lanes past the last channel need a shift that is valid too. */
+        const size_t lanes = channel + 1 < f->conv->out_channels ? 1 : backend->lanes - channel % backend->lanes;
+        for (size_t i = 0; i < lanes; i++) ((int32_t *)scale)[backend->lanes + i] = fixed.shift;
     } else {
         *(float *)scale = c->scale / (float)factor;
     }

@@ -223,6 +223,32 @@ static void functions_over_all_floats(void **state) {
     }
 }
 
+/* Results that overflow, vanish or have no value. */
+static void functions_of_extreme_pairs(void **state) {
+    (void)state;
+    static const float sizes[] = {0, 1e-30f, 0.1f, 0.5f, 1, 2, 3, 10, 39, 50, 100, 1e10f, 1e30f, INFINITY};
+    enum { VALUES = 2 * LN_COUNT(sizes), COUNT = VALUES * VALUES };
+    static float a[COUNT + 16], b[COUNT + 16], want[COUNT], got[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        a[i] = sizes[i % VALUES / 2] * (i % 2 ? -1.0f : 1.0f);
+        b[i] = sizes[i / VALUES / 2] * (i / VALUES % 2 ? -1.0f : 1.0f);
+    }
+    for (uint32_t function = LN_ADD; function <= LN_HYPOTENUSE; function++) {
+        const ln_map_params p = {function, .epilogue = {.min = -INFINITY, .max = INFINITY}};
+        ln_rows r = {(const uint8_t *)a, (const uint8_t *)b, (uint8_t *)want, .rows = 1, .count = COUNT};
+        kernel_of(LN_ISA_reference, LN_binary_f32)(&p, &r);
+        r.y = (uint8_t *)got;
+        for (ln_isa isa = LN_ISA_portable; isa < LN_ISA_COUNT; isa++) {
+            if (!kernel_of(isa, LN_binary_f32)) continue;
+            kernel_of(isa, LN_binary_f32)(&p, &r);
+            for (size_t i = 0; i < COUNT; i++)
+                if (!close_enough(want[i], got[i], 1e-6f))
+                    fail_msg("%s: function %u of %g and %g is %.9g, not %.9g", ln_kernel_sets[isa].name,
+                             (unsigned)function, a[i], b[i], got[i], want[i]);
+        }
+    }
+}
+
 static void softmax_keeps_many_small_terms(void **state) {
     (void)state;
     enum { CLASSES = 100003 };
@@ -272,6 +298,7 @@ int main(void) {
         cmocka_unit_test(lookup),
         cmocka_unit_test(means),
         cmocka_unit_test(functions_over_all_floats),
+        cmocka_unit_test(functions_of_extreme_pairs),
         cmocka_unit_test(quantize_rounds_ties_away_from_zero),
         cmocka_unit_test(the_rule_is_exact),
         cmocka_unit_test(softmax_keeps_many_small_terms),

@@ -26,11 +26,17 @@ LN_INLINE void ln_gemm_store_w(uint8_t *to, const ln_vu *words) {
 #define EACH_PIXEL(move)                                                                                               \
     move " r4, r5, [r2]\n" move " r6, r7, [r2, #16]\n" move " r8, r9, [r2, #32]\n" move " r10, r11, [r2, #48]\n"
 #define ARGUMENT __attribute__((unused))
+/* What gcc adds to a function for hardening or coverage would overwrite the arguments. */
+#if __has_attribute(no_stack_protector)
+#define UNINSTRUMENTED no_instrument_function, no_profile_instrument_function, no_stack_protector
+#else
+#define UNINSTRUMENTED no_instrument_function, no_profile_instrument_function, optimize("no-stack-protector")
+#endif
 
 /* Adds the taps from x to `end` to two channels of a quad. It needs every register, so it is a function of its own.
  * Each label says how many taps are left of the turn. */
-static __attribute__((naked, noinline)) void add_channel_pair(ARGUMENT const uint8_t *x, ARGUMENT const uint8_t *w,
-                                                              ARGUMENT int32_t *sums, ARGUMENT const uint8_t *end) {
+static __attribute__((naked, noinline, UNINSTRUMENTED)) void add_channel_pair(
+    ARGUMENT const uint8_t *x, ARGUMENT const uint8_t *w, ARGUMENT int32_t *sums, ARGUMENT const uint8_t *end) {
     __asm__("push {r2-r11, lr}\n" EACH_PIXEL("ldrd")
             "sub r3, r3, r0\n and r3, r3, #96\n cmp r3, #64\n bhi 3f\n beq 2f\n cmp r3, #0\n bne 1f\n"
             "4: pld [r1, #96]\n" TAP "3:" TAP "2: pld [r1, #96]\n" TAP "1:" TAP

@@ -4,9 +4,9 @@
 
 /* Exchanges lanes that are `distance` apart. Compilers make one shuffle of it. */
 LN_INLINE ln_vf ln_vf_exchange(ln_vf v, size_t distance) {
-    ln_vf exchanged = v;
+    float exchanged[LN_LANES];
     LN_UNROLLED_FOR (i, LN_LANES) exchanged[i] = v[i ^ distance];
-    return exchanged;
+    return ln_vf_load(exchanged);
 }
 
 LN_INLINE ln_vf ln_vf_across(ln_vf v, bool adds) {

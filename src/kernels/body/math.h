@@ -69,7 +69,8 @@ LN_INLINE ln_vf ln_vf_power(ln_vf base, ln_vf exponent) {
     const ln_vd series = ((((ss * (2.0 / 11) + 2.0 / 9) * ss + 2.0 / 7) * ss + 2.0 / 5) * ss + 2.0 / 3) * ss + 2;
     const ln_vd product = (LN_DOUBLES(parts.exponent) * 0.6931471805599453 + s * series) * LN_DOUBLES(exponent);
     const ln_vf high = LN_FLOATS(product), low = ln_vf_clamp(LN_FLOATS(product - LN_DOUBLES(high)), -0.5f, 0.5f);
-    const ln_vf half = exponent * 0.5f, magnitude = ln_vf_select(size == 0, size, ln_vf_exp(high) * (low + 1));
+    const ln_vf half = exponent * 0.5f, rough = ln_vf_select(size == 0, size, ln_vf_exp(high));
+    const ln_vf magnitude = ln_vf_select(rough < INFINITY, ln_vf_muladd(rough, low, rough), rough);
     const ln_vi whole = ln_vf_round(exponent) == exponent, odd = whole & (ln_vf_round(half) != half);
     const ln_vf y =
         ln_vf_select((base < 0) & ~whole, ln_vf_splat(NAN), ln_vf_with_sign(magnitude, (ln_vf)((ln_vi)base & odd)));
@@ -127,8 +128,8 @@ LN_INLINE ln_vf ln_vf_atan2(ln_vf y, ln_vf x) {
 LN_INLINE ln_vf ln_vf_floor_divide(ln_vf a, ln_vf b) {
     const ln_vd quotient = LN_DOUBLES(a) / LN_DOUBLES(b);
     const ln_vf whole = ln_vf_floor(LN_FLOATS(quotient));
-    return ln_vf_select((LN_FLOATS(quotient - LN_DOUBLES(whole)) < 0) & (ln_vf_abs(whole) <= 0x1p24f), whole - 1,
-                        whole);
+    const ln_vf rest = LN_FLOATS((quotient - LN_DOUBLES(whole)) * 0x1p200); /* scaled so that it cannot vanish */
+    return ln_vf_select((rest < 0) & (ln_vf_abs(whole) <= 0x1p24f), whole - 1, whole);
 }
 
 LN_INLINE ln_vf ln_vf_floor_modulo(ln_vf a, ln_vf b) {

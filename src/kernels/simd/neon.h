@@ -65,7 +65,7 @@ LN_INLINE unsigned ln_requantize_begin(void) { return 0; }
 LN_INLINE void ln_requantize_end(unsigned saved) { (void)saved; }
 
 /* The multiply rounds down, which cannot change what a rounding shift to the right then gives. A scale of one half or
- * more is `wide`, and shifts the sum to the left first. */
+ * more needs the `wide` form, which shifts the sum to the left first. */
 LN_INLINE ln_vi scale_sum(ln_vi sum, ln_vi multiplier, ln_vi shift, bool wide) {
     if (!wide) return vrshlq_s32(vqdmulhq_s32(sum, multiplier), shift);
     const ln_vi right = vminq_s32(shift, ln_vi_splat(-1));
