@@ -263,7 +263,7 @@ class Model:
             custom_ops=self._custom_ops,
             custom_op_count=len(custom_ops),
         )
-        self._source = source
+        self.source = source
         self.handle = handle = c_void_p()
         _call(library.linnet_model_load_memory, content.ctypes.data, content.size, byref(options), byref(handle))
         weakref.finalize(self, library.linnet_model_free, handle)

@@ -14,6 +14,7 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from linnet_ctypes import Model, Session, available_backends
+from remote_session import remote_sessions
 from tflite_builder import serialize
 
 FLOAT_TOLERANCE = 3e-6
@@ -24,11 +25,12 @@ _NEAREST = 0.5 + 1e-3
 
 
 def sessions(model):
-    """A session for each backend and thread count, with a label for messages."""
+    """A session for each backend and thread count, then one in each of LINNET_SERVERS, with a label for messages."""
     for backend, threads in itertools.product(available_backends(), THREAD_COUNTS):
         session = Session(model, backend, threads)
         yield f"{backend} on {threads} thread(s)", session
         session.close()
+    yield from remote_sessions(model)
 
 
 def run_everywhere(content, inputs, **model_options):
