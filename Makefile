@@ -17,14 +17,17 @@ PYTHON ?= python3
 JOBS ?= $(shell scripts/count-jobs.sh)
 CMAKE_FLAGS ?=
 
-# Other tools export a TARGET of their own.
+# Other tools export a TARGET and a BUILD of their own.
 ifneq ($(origin TARGET),command line)
 TARGET :=
 endif
-BUILD ?= build/$(or $(TARGET),release)
+BUILD := build/$(or $(TARGET),release)
 
-# A board's files must not replace this machine's.
-PREFIX ?= $(if $(TARGET),$(if $(DESTDIR),/usr/local,$(BUILD)/install),/usr/local)
+# A board's files must not replace this machine's, even where PREFIX is exported.
+ifdef TARGET
+PREFIX := $(if $(DESTDIR),/usr/local,$(BUILD)/install)
+endif
+PREFIX ?= /usr/local
 
 # zsh and dash leave the ~ in NAME=~/path as it is.
 expand_home = $(if $(filter ~/%,$(firstword $(1))),$(subst ~/,$(HOME)/,$(1)),$(1))
@@ -38,8 +41,9 @@ include cmake/cross.mk
 endif
 BUILD_PACKAGES := $(COMPILER_PACKAGES) cmake libstb-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev pkg-config g++
-SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-C_FILES = $(shell find bench cli cmake include src tests -name '*.[ch]' -o -name '*.inc')
+# Unrolled, the kernels would take eight times as long to compile.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -DLN_COMPACT
+C_FILES = $(shell find bench cli cmake devtools include src tests -name '*.[ch]' -o -name '*.inc')
 
 # $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS)
 configure = scripts/configure.sh $(1) $(TARGET_FLAGS) $(2) $(CMAKE_FLAGS)
@@ -119,7 +123,7 @@ endif
 
 lint-scripts: build/venv/lint
 	@$(NEED) shellcheck
-	shellcheck .ci/run .ci/arm scripts/*.sh
+	shellcheck .ci/run .ci/arm .ci/arm_layers scripts/*.sh
 	build/venv/bin/ruff format --check
 	build/venv/bin/ruff check
 	build/venv/bin/mypy

@@ -7,11 +7,16 @@ target_compile_definitions(linnet_cli PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(linnet_cli PRIVATE linnet::static m)
 target_link_options(linnet_cli PRIVATE $<$<BOOL:${LINNET_STATIC_CLI}>:-static>)
 
-# stb_image is only a header, so the host's copy serves a cross build too.
+# stb_image is only a header, so with our toolchain files the host's serves too. It is copied, since an SDK's compiler
+# may refuse the host's folders.
 option(LINNET_PICTURES "Read PNG, JPEG and BMP files, if stb_image is installed" ON)
-find_path(LINNET_STB_DIR stb_image.h PATHS /usr/include PATH_SUFFIXES stb NO_CMAKE_FIND_ROOT_PATH)
+find_path(LINNET_STB_DIR stb_image.h PATH_SUFFIXES stb)
+if(linnet_toolchain)
+  find_path(LINNET_STB_DIR stb_image.h PATHS /usr/include PATH_SUFFIXES stb NO_CMAKE_FIND_ROOT_PATH)
+endif()
 if(LINNET_PICTURES AND LINNET_STB_DIR)
-  target_include_directories(linnet_cli SYSTEM PRIVATE ${LINNET_STB_DIR})
+  configure_file(${LINNET_STB_DIR}/stb_image.h stb/stb_image.h COPYONLY)
+  target_include_directories(linnet_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/stb)
   target_compile_definitions(linnet_cli PRIVATE LINNET_HAS_STB)
 elseif(LINNET_PICTURES)
   message(WARNING "stb_image.h was not found (package libstb-dev): linnet will refuse pictures")

@@ -24,6 +24,9 @@ if(linnet_architecture STREQUAL "arm")
     linnet_shrink("-Os;-DLN_COMPACT;$<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>" kernels/portable/[fgq]*.c)
     linnet_shrink(-O2 kernels/portable/loops.c)
   endif()
-  # clang finds some loops too long to unroll once their vectors are scalars.
+endif()
+
+# clang warns of a few loops that it will not unroll.
+if(linnet_architecture MATCHES "arm|aarch64")
   target_compile_options(linnet_objects PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endif()

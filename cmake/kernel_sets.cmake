@@ -18,10 +18,12 @@ function(linnet_try_kernels set)
     message(NOTICE "Linnet: leaving out the ${set} kernels, which need the ${arg_NEEDS} ones")
     return()
   endif()
+  get_directory_property(inherited COMPILE_OPTIONS) # from a parent project
+  list(FILTER inherited INCLUDE REGEX "^-m")
   foreach(flags IN LISTS LINNET_FLAGS_${set} arg_FLAGS)
-    string(MD5 key "${CMAKE_C_FLAGS} ${flags}")
+    string(MD5 key "${CMAKE_C_FLAGS} ${inherited} ${flags}")
     separate_arguments(flags)
-    set(CMAKE_REQUIRED_DEFINITIONS -DPROBE_${set} ${flags})
+    set(CMAKE_REQUIRED_DEFINITIONS -DPROBE_${set} ${inherited} ${flags})
     check_c_source_compiles("#include \"${PROJECT_SOURCE_DIR}/cmake/kernel_probe.c\"" LINNET_BUILDS_${set}_${key}
                             FAIL_REGEX "conflicts with" FAIL_REGEX "argument unused")
     if(LINNET_BUILDS_${set}_${key})
@@ -56,10 +58,11 @@ elseif(linnet_architecture STREQUAL "arm")
     # ARMv6's Thumb state cannot reach the floating-point mode.
     set_property(SOURCE base/cpu.c APPEND PROPERTY COMPILE_OPTIONS -marm)
   endif()
-  linnet_try_kernels(neon FLAGS "${neon}" "${neon} -mcpu=generic-armv7-a")
+  linnet_try_kernels(neon FLAGS "${neon}" "${neon} -mcpu=generic-armv7-a" "${neon} -mcpu=cortex-a8")
   linnet_try_kernels(neondot NEEDS neon FLAGS "${dot}" "${dot} -mcpu=cortex-a76")
   # NEON flushes subnormals, so gcc turns float vector operators into scalar code unless it is told not to mind. The
-  # other flags keep the arithmetic as written: without the last, a division by a constant becomes a multiplication.
+  # other flags forbid most of what that allows; without the last, a division by a constant becomes a multiplication.
+  # gcc may still turn a * (b + 1) into a * b + a, so test_maps tries each function on extreme operands.
   if(built_neon AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set_property(SOURCE kernels/neon/f32.c kernels/neon/q8.c kernels/neon/q16.c kernels/neon/gemm_wide_q8.c
                         kernels/neon/gemm_wide_q4.c kernels/neondot/gemm_wide_q8.c kernels/neondot/gemm_wide_q4.c

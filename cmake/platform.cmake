@@ -3,6 +3,7 @@ include(CheckCSourceCompiles)
 include(CheckSymbolExists)
 
 # CMAKE_SYSTEM_PROCESSOR is the kernel's, which under 32-bit Raspberry Pi OS may be aarch64.
+set(linnet_architecture other)
 foreach(architecture x86_64 aarch64 arm)
   check_symbol_exists(__${architecture}__ "" LINNET_IS_${architecture})
   if(LINNET_IS_${architecture})
@@ -10,6 +11,9 @@ foreach(architecture x86_64 aarch64 arm)
     break()
   endif()
 endforeach()
+if(linnet_toolchain AND NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^${linnet_architecture}")
+  message(FATAL_ERROR "${CMAKE_C_COMPILER} does not build for ${CMAKE_SYSTEM_PROCESSOR}. Unset CC, or name a cross compiler.")
+endif()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)

@@ -1,11 +1,11 @@
 #!/bin/sh
 # configure.sh FOLDER [CMAKE_OPTION]...
-# CMake reads the compiler and its flags from the environment only once, so this starts afresh when they change.
+# CMake reads its toolchain, compiler and flags only once, so this starts afresh when they change.
 set -eu
 
 folder=$1
 shift
-settings="CC=${CC:-} CFLAGS=${CFLAGS:-} LDFLAGS=${LDFLAGS:-} SYSROOT=${SYSROOT:-}"
+settings="TARGET=${TARGET:-} CC=${CC:-} CFLAGS=${CFLAGS:-} LDFLAGS=${LDFLAGS:-} SYSROOT=${SYSROOT:-}"
 if [ "$settings" != "$(cat "$folder/settings" 2>/dev/null)" ]; then
     rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles" "$folder/settings"
 fi

@@ -5,7 +5,10 @@ if(NOT CMAKE_SYSROOT AND NOT "$ENV{SYSROOT}" STREQUAL "")
   set(CMAKE_SYSROOT "$ENV{SYSROOT}" CACHE PATH "The target's headers and libraries")
 endif()
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
-set(LINNET_STATIC_CLI ON CACHE BOOL "Link the linnet command statically")
+# A sysroot has the board's own libraries, and often no static ones.
+if(NOT CMAKE_SYSROOT)
+  set(LINNET_STATIC_CLI ON CACHE BOOL "Link the linnet command statically")
+endif()
 set(linnet_toolchain "${CMAKE_TOOLCHAIN_FILE}") # or configuring again warns that it is unused
 
 # Names the compiler, unless the user has. A plain clang is told the target.
