@@ -21,7 +21,7 @@ if(linnet_architecture STREQUAL "arm")
   linnet_shrink("-O2;-ftree-vectorize;$<$<C_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>" kernels/neon/loops.c)
   # The armv6 set takes only the loops from the portable one, whose vectors become 700 KB of scalars if inlined.
   if(built_armv6)
-    linnet_shrink("-Os;-DLN_COMPACT;$<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>" kernels/portable/[fgq]*.c)
+    linnet_shrink("-Os;-DLN_COMPACT" kernels/portable/[fgq]*.c)
     linnet_shrink(-O2 kernels/portable/loops.c)
   endif()
 endif()

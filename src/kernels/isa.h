@@ -19,6 +19,9 @@
 #ifdef LN_COMPACT
 #define LN_INLINE static inline __attribute__((unused))
 #define LN_UNROLL
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized" /* it cannot tell how much of an array a variant uses */
+#endif
 #elif defined(__clang__)
 #define LN_INLINE static inline __attribute__((always_inline))
 #define LN_UNROLL _Pragma("clang loop unroll(full)")
