@@ -107,7 +107,7 @@ lint-c:
 	@$(NEED) $(TEST_PACKAGES) clang-format clang-tidy
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(call configure,build/lint,-DLINNET_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
-	run-clang-tidy -p build/lint -quiet -j $(JOBS)
+	run-clang-tidy -p build/lint -extra-arg=-Qunused-arguments -quiet -j $(JOBS)
 
 # The files that only ARM builds compile, or compile differently, in 32 and 64 bits.
 ifdef TARGET

@@ -191,7 +191,7 @@ static linnet_status add_blocks(ln_lowering *l, const ln_conv *c, const staged_i
     s.gemm.packed_block_bytes = (uint32_t)block_bytes;
     s.tile_pixels = (uint32_t)l->backend->tile_pixels;
     if (l->backend->gathered_bytes) plan_quads(l->backend, c, x, &t, &s);
-    const size_t pixel_bytes = s.gathers ? s.gemm.quad_stride / LN_QUAD : ln_max(t.count, 1) * LN_TAP_BYTES;
+    const size_t pixel_bytes = ln_max(s.gathers ? s.gemm.quad_stride / LN_QUAD : t.count * LN_TAP_BYTES, 1);
     s.chunk_pixels = (uint32_t)choose_chunk(l->backend, pixel_bytes, block_bytes * s.panel_blocks);
     /* Each thread reads all of whichever is not divided, so divide the larger. */
     const size_t panels = ln_divide_up(s.blocks, s.panel_blocks);

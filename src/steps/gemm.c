@@ -25,6 +25,7 @@ static void multiply(const ln_call *call, uint8_t *scratch, size_t image, ln_ran
     const ln_row_range *ranges = (const ln_row_range *)call->operands[LN_RANGES];
     int32_t offsets[LN_GEMM_MAX_CHUNK];
     for (size_t first = pixels.first, count; first < pixels.end; first += count) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a row has pixels */
         const size_t row = first < p->row_pixels ? 0 : first / p->row_pixels; /* a small layer notices a division */
         count = ln_min(s->chunk_pixels, pixels.end - first);
         count -= s->in_quads && count > 1 && count % LN_QUAD == 1;

@@ -27,8 +27,7 @@ LN_INLINE void pool_vectors(const ln_epilogue *e, const ln_pool_job *job, const 
         return;
     }
     const ln_sum of_zero_point = (ln_sum)(int32_t)((uint32_t)(job->rows * job->columns) * -(uint32_t)job->x_zero_point);
-    if (LN_ELEMENT_BYTES < sizeof(float))
-        LN_UNROLLED_FOR (m, vectors) sums[m] = ln_sums_add(sums[m], of_zero_point + (ln_sums){0});
+    LN_UNROLLED_FOR (m, vectors) sums[m] = ln_sums_add(sums[m], of_zero_point + (ln_sums){0});
     ln_sums_store_scaled(y, sums, vectors, count, job->scale, e);
 }
 
