@@ -1,20 +1,21 @@
 #include "steps/steps.h"
 
 /* Takes a job through some panels. `first` counts its first pixel through all images. */
-static inline void multiply_panels(const ln_call *call, ln_gemm_job job, const uint8_t *weights, size_t first,
+static inline void multiply_panels(const ln_call *call, ln_gemm_job *job, const uint8_t *weights, size_t first,
                                    ln_range panels) {
     const ln_gemm_step *s = call->params;
     const ln_gemm_params *p = &s->gemm;
     const uint8_t *addend = call->operands[LN_ADDEND];
-    const size_t together = job.pixels == 1 ? panels.end - panels.first : 1;
+    const size_t together = job->pixels == 1 ? panels.end - panels.first : 1;
     size_t block = ln_panel_start(panels.first, s->blocks, s->panel_blocks);
-    for (size_t panel = panels.first; panel < panels.end && block < s->blocks; panel += together, block += job.blocks) {
+    for (size_t panel = panels.first; panel < panels.end && block < s->blocks;
+         panel += together, block += job->blocks) {
         const size_t y_at = block * p->y_block_stride + first * s->y_pixel_bytes;
-        job.blocks = ln_panel_start(panel + together, s->blocks, s->panel_blocks) - block;
-        job.panel = weights + block * p->packed_block_bytes;
-        job.y = call->operands[LN_Y] + y_at;
-        if (addend) job.addend = addend + y_at;
-        ((ln_gemm_fn *)call->kernels[0])(p, &job);
+        job->blocks = ln_panel_start(panel + together, s->blocks, s->panel_blocks) - block;
+        job->panel = weights + block * p->packed_block_bytes;
+        job->y = call->operands[LN_Y] + y_at;
+        if (addend) job->addend = addend + y_at;
+        ((ln_gemm_fn *)call->kernels[0])(p, job);
     }
 }
 
@@ -45,7 +46,7 @@ static void multiply(const ln_call *call, uint8_t *scratch, size_t image, ln_ran
             ((ln_gemm_offsets_fn *)call->kernels[1 + s->gathers])(p, &job);
             job.addend = job.y;
         }
-        multiply_panels(call, job, call->operands[LN_WEIGHTS] + image * s->w_image_stride,
+        multiply_panels(call, &job, call->operands[LN_WEIGHTS] + image * s->w_image_stride,
                         image * s->image_pixels + first, panels);
     }
 }

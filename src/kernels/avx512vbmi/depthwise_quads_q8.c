@@ -5,7 +5,6 @@
 
 typedef __mmask64 strip_mask;
 typedef ln_vi strip_weights;
-enum { STRIP_PHASES = 1 };
 
 #include "kernels/body/depthwise_strips.h"
 

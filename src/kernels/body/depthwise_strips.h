@@ -1,8 +1,7 @@
 /* 8-bit depthwise layers that go down strips of a few output columns, along which the image's left and right borders
  * are the same masks. A row of the strip's input is a few vectors, which start at every second column.
  *
- * The including file has defined strip_mask, strip_weights and STRIP_PHASES, and defines the functions declared here.
- */
+ * The including file has defined strip_mask and strip_weights, and defines the functions declared here. */
 #ifndef LN_KERNELS_BODY_DEPTHWISE_STRIPS_H
 #define LN_KERNELS_BODY_DEPTHWISE_STRIPS_H
 
@@ -52,36 +51,47 @@ LN_INLINE void finish_row(const ln_depthwise_params *p, const strip *s, const ln
                    &p->epilogue);
 }
 
-/* Keeps the weights and the last rows' vectors in registers, so that each is built once. */
+enum { ROWS = 3, MAX_PARTS = 2 };
+
+/* What a 3x3 window keeps in registers down a strip, so that each row's vectors are built once. */
+typedef struct descent {
+    ln_vi bias, vectors[ROWS][5], scales[LN_SCALE_BYTES / LN_VECTOR_BYTES];
+    strip_weights weights[MAX_PARTS * ROWS][3];
+    size_t in_row;
+    uint8_t *y;
+} descent;
+
+/* One output row. The phase says how far the rows have come round in `vectors`. */
+LN_INLINE void descend(const ln_depthwise_params *p, const strip *s, descent *d, size_t phase, variant v) {
+    ln_vi sums[4];
+    LN_UNROLLED_FOR (m, v.pixels) sums[m] = d->bias;
+    LN_UNROLLED_FOR (r, ROWS) {
+        ln_vi *row = d->vectors[(phase * v.stride + r) % ROWS];
+        if (r >= ROWS - v.stride) load_row(row, p, s, d->in_row++, 0, v);
+        LN_UNROLLED_FOR (part, v.parts) add_row(sums, row, d->weights[part * ROWS + r], v);
+    }
+    finish_row(p, s, sums, (const uint8_t *)d->scales, d->y, v);
+    d->y += p->window.out_width * LN_PIXEL_BYTES;
+}
+
 LN_INLINE void strip_3x3(const ln_depthwise_params *p, const ln_depthwise_job *job, const strip *s,
                          const uint8_t *packed, uint8_t *y, variant v) {
-    enum { ROWS = 3, MAX_PARTS = 2 };
-    const ln_vi bias = ln_vi_load(packed);
-    strip_weights weights[MAX_PARTS * ROWS][3];
-    ln_vi vectors[ROWS][5], sums[4], scales[LN_SCALE_BYTES / LN_VECTOR_BYTES];
+    descent d;
+    d.bias = ln_vi_load(packed);
     packed += LN_VECTOR_BYTES;
-    LN_UNROLLED_FOR (i, v.parts * ROWS) packed = load_row_weights(weights[i], packed);
-    LN_UNROLLED_FOR (i, LN_SCALE_BYTES / LN_VECTOR_BYTES) scales[i] = ln_vi_load(packed + i * LN_VECTOR_BYTES);
-    const size_t kept_rows = ROWS - v.stride;
-    size_t in_row = job->first_row * v.stride - p->window.pad_top;
-    LN_UNROLLED_FOR (r, kept_rows) load_row(vectors[r], p, s, in_row++, 0, v);
-    /* In three phases the rows come round to the registers that they began in. With one they are copied back. */
-    const size_t phases = v.pixels == 4 ? STRIP_PHASES : 1, y_row_bytes = p->window.out_width * LN_PIXEL_BYTES;
-    y += job->first_row * y_row_bytes;
-    for (const size_t end = in_row + (job->end_row - job->first_row) * v.stride; in_row != end;) {
-        LN_UNROLLED_FOR (phase, phases) {
-            if (phase && in_row == end) return;
-            LN_UNROLLED_FOR (m, v.pixels) sums[m] = bias;
-            LN_UNROLLED_FOR (r, ROWS) {
-                ln_vi *row = vectors[(phase * v.stride + r) % ROWS];
-                if (r >= kept_rows) load_row(row, p, s, in_row++, 0, v);
-                LN_UNROLLED_FOR (part, v.parts) add_row(sums, row, weights[part * ROWS + r], v);
-            }
-            finish_row(p, s, sums, (const uint8_t *)scales, y, v);
-            y += y_row_bytes;
-        }
-        LN_UNROLLED_FOR (r, kept_rows)
-            LN_UNROLLED_FOR (i, row_vectors(v)) vectors[r][i] = vectors[(phases * v.stride + r) % ROWS][i];
+    LN_UNROLLED_FOR (i, v.parts * ROWS) packed = load_row_weights(d.weights[i], packed);
+    LN_UNROLLED_FOR (i, LN_SCALE_BYTES / LN_VECTOR_BYTES) d.scales[i] = ln_vi_load(packed + i * LN_VECTOR_BYTES);
+    d.in_row = job->first_row * v.stride - p->window.pad_top;
+    d.y = y + job->first_row * p->window.out_width * LN_PIXEL_BYTES;
+    LN_UNROLLED_FOR (r, ROWS - v.stride) load_row(d.vectors[r], p, s, d.in_row++, 0, v);
+    /* In three phases the rows come round to the registers that they began in. The phases are no LN_UNROLLED_FOR, whose
+     * request gcc would apply to this loop. */
+    for (const size_t end = d.in_row + (job->end_row - job->first_row) * v.stride; d.in_row != end;) {
+        descend(p, s, &d, 0, v);
+        if (d.in_row == end) return;
+        descend(p, s, &d, 1, v);
+        if (d.in_row == end) return;
+        descend(p, s, &d, 2, v);
     }
 }
 

@@ -4,7 +4,6 @@
 
 typedef int16x8_t strip_mask;
 typedef ln_depthwise_w strip_weights;
-enum { STRIP_PHASES = LN_VECTOR_REGISTERS > 16 ? 3 : 1 };
 
 #include "kernels/body/depthwise_strips.h"
 

@@ -5,7 +5,6 @@
 /* The places that transpose a quad, or past the end for a pixel that is outside. */
 typedef uint8x16_t strip_mask;
 typedef ln_vi strip_weights;
-enum { STRIP_PHASES = 3 };
 
 #include "kernels/body/depthwise_strips.h"
 

@@ -2,8 +2,6 @@
 #ifndef LN_KERNELS_SIMD_NEON32_H
 #define LN_KERNELS_SIMD_NEON32_H
 
-enum { LN_VECTOR_REGISTERS = 16 };
-
 LN_INLINE ln_vf ln_vf_muladd(ln_vf a, ln_vf b, ln_vf c) { return vmlaq_f32(c, a, b); }
 LN_INLINE ln_vf ln_vf_sqrt(ln_vf x) {
     LN_UNROLLED_FOR (i, LN_LANES) x[i] = __builtin_sqrtf(x[i]);

@@ -5,8 +5,6 @@
 #ifndef LN_KERNELS_SIMD_NEON64_H
 #define LN_KERNELS_SIMD_NEON64_H
 
-enum { LN_VECTOR_REGISTERS = 32 };
-
 LN_INLINE ln_vf ln_vf_muladd(ln_vf a, ln_vf b, ln_vf c) { return vfmaq_f32(c, a, b); }
 LN_INLINE ln_vf ln_vf_sqrt(ln_vf x) { return vsqrtq_f32(x); }
 
