@@ -112,4 +112,4 @@ def remote_sessions(model: Model) -> Iterator[tuple[str, RemoteSession]]:
     """
     for position, server in enumerate(_SERVERS):
         threads = 1 + (zlib.crc32(bytes(model.source)) + position) % 3
-        yield f"{server.command} on {threads} thread(s)", RemoteSession(server, model, threads)
+        yield server.command, RemoteSession(server, model, threads)
