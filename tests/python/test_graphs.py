@@ -147,8 +147,9 @@ def test_a_network_large_enough_to_be_divided_among_threads(dtype):
     x = layers.pool(net, "MAX_POOL_2D", layers.random_conv(net, x, 200), (5, 5), (5, 5), "SAME")
     layers.random_conv(net, layers.random_depthwise(net, x), 256, (3, 3))
     results = run_everywhere(net.build(), net.input_values())
+    first_of_backend = {}
     for label, outputs in results.items():
-        assert_same(outputs, results[f"{label.split()[0]} on 1 thread(s)"], label)
+        assert_same(outputs, first_of_backend.setdefault(label.partition(" on ")[0], outputs), label)
 
 
 @each_type
