@@ -1,5 +1,7 @@
 """LSTM, RNN and SVDF in all their forms, over several calls that carry state."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 
@@ -216,21 +218,21 @@ def test_svdf(hybrid, random):
     compare(net.finish(y), calls, tolerance=1e-5)
 
 
-def quantized(random, b, shape, dtype, deviation):
+def quantized(random, b, shape, dtype, deviation, padding=0):
     """A constant over the type's whole range."""
     limit = np.iinfo(dtype).max
-    values = random.integers(-limit, limit + 1, shape, dtype)
+    values = np.pad(random.integers(-limit, limit + 1, shape, dtype), padding)
     return b.constant(values, Quantization(deviation * 3**0.5 / limit * random.uniform(0.7, 1.3)))
 
 
-def integer_bias(random, b, length, scale):
-    return b.constant(np.int32(random.normal(0, 0.3, length) / scale), Quantization(scale))
+def integer_bias(random, b, length, scale, padding=0):
+    return b.constant(np.pad(np.int32(random.normal(0, 0.3, length) / scale), padding), Quantization(scale))
 
 
-def check_integer_steps(random, content, sources, first_step=lambda array: array):
+def check_integer_steps(random, content, sources, first_step=lambda array: array, judge=None):
     """One step from the start is within one of LiteRT. After it, differences in the state may add up."""
     calls = [[elements(random, x.shape, x.dtype) for x in sources] for _ in range(CALLS + 2)]
-    want = litert_results(content, calls)
+    want = judge(calls) if judge else litert_results(content, calls)
     for label, got in compare(content, calls, want, steps=3).items():
         assert_results([[first_step(got[0][0])]], [[first_step(want[0][0])]], label, steps=1)
 
@@ -252,10 +254,9 @@ def test_integer_svdf(random):
     compare(b.finish(y), [[elements(random, x.shape, np.int8)] for _ in range(min(memory, 8) + 2)], steps=1)
 
 
-@pytest.mark.parametrize("op", ["LSTM", "UNIDIRECTIONAL_SEQUENCE_LSTM"])
-@seeded
-def test_integer_lstm(op, random):
-    b, cell, depth, leading = Program(), Cell(random), size(random), (pick(random, 1, 2, 3),)
+def integer_lstm(op, random, cell, spare=0):
+    """The model, its input and its time axis. The `spare` outputs at the end have only zero weights, in and out."""
+    b, depth, leading, padding = Program(), size(random), (pick(random, 1, 2, 3),), (0, spare)
     batch, options = leading[0], {"cell_clip": pick(random, 0.0, 0.6), "proj_clip": pick(random, 0.0, 0.3)}
     if op != "LSTM":
         options["time_major"], steps = flip(random), pick(random, 1, 2, 4)
@@ -270,30 +271,49 @@ def test_integer_lstm(op, random):
         for w, n in zip(from_input, norms, strict=True)
     ]
     projection = (
-        quantized(random, b, (cell.outputs, cell.cells), np.int8, 0.7 * cell.cells**-0.5) if cell.projected else None
+        quantized(random, b, (cell.outputs, cell.cells), np.int8, 0.7 * cell.cells**-0.5, [padding, (0, 0)])
+        if cell.projected
+        else None
     )
     inputs = [
         x,
         *from_input,
-        *cell.gates(lambda: quantized(random, b, (cell.cells, cell.outputs), np.int8, 0.5 * cell.outputs**-0.5)),
+        *cell.gates(
+            lambda: quantized(
+                random, b, (cell.cells, cell.outputs), np.int8, 0.5 * cell.outputs**-0.5, [(0, 0), padding]
+            )
+        ),
         *cell.gates(lambda: quantized(random, b, cell.cells, np.int16, 0.3), cell.peepholes, 3),
         *(scale and integer_bias(random, b, cell.cells, scale) for scale in bias_scales),
         projection,
-        integer_bias(random, b, cell.outputs, projection.quantization.scale * hidden.scale)
+        integer_bias(random, b, cell.outputs, projection.quantization.scale * hidden.scale, padding)
         if cell.projection_bias
         else None,
-        b.state((batch, cell.outputs), np.int8, output),
+        b.state((batch, cell.outputs + spare), np.int8, output),
         b.state((batch, cell.cells), np.int16, Quantization(2.0 ** -pick(random, 10, 11, 12, 15))),
         *norms,
     ]
-    y = b.tensor((*leading, cell.outputs), np.int8, output)
+    y = b.tensor((*leading, cell.outputs + spare), np.int8, output)
     inner = [
         *(b.tensor((0,), np.int16, Quantization(random.uniform(2, 4) * 1e-4)) for _ in range(4)),
         b.tensor((0,), np.int8, hidden),
     ]
     b.node(op, inputs, [y], fused_activation_function="TANH", **options).intermediates = [t.index for t in inner]
-    time_axis = 0 if options.get("time_major") else 1
-    check_integer_steps(random, b.finish(y), [x], lambda array: array if op == "LSTM" else array.take(0, time_axis))
+    return b.finish(y), x, 0 if options.get("time_major") else 1
+
+
+@pytest.mark.parametrize("op", ["LSTM", "UNIDIRECTIONAL_SEQUENCE_LSTM"])
+@seeded
+def test_integer_lstm(op, random):
+    """LiteRT applies only as many peepholes as there are outputs, so it gets a model with an output for each cell."""
+    cell = Cell(random)
+    widened, _, _ = integer_lstm(op, deepcopy(random), cell, cell.cells - cell.outputs)
+    content, x, time_axis = integer_lstm(op, random, cell)
+
+    def judge(calls):
+        return [[y[..., : cell.outputs]] for (y,) in litert_results(widened, calls)]
+
+    check_integer_steps(random, content, [x], lambda y: y if op == "LSTM" else y.take(0, time_axis), judge)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "uint8"])
