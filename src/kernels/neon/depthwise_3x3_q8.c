@@ -21,7 +21,7 @@ LN_INLINE ln_vi load_outside(const ln_depthwise_params *p) {
 LN_INLINE ln_vi load_inside(const ln_depthwise_params *p, const uint8_t *x, size_t vector, strip_mask inside,
                             variant v) {
     const int16x8_t pair = ln_depthwise_load_x(x, 2 * vector, p->x_zero_point).pair;
-    return (ln_vi)(vector == 0 || vector + 1 == row_vectors(v) ? pair & inside : pair);
+    return (ln_vi)(vector == 0 || vector + 1 == row_vectors(v) ? vandq_s16(pair, inside) : pair);
 }
 
 LN_INLINE const uint8_t *load_row_weights(strip_weights *weights, const uint8_t *packed) {
