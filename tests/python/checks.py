@@ -24,9 +24,9 @@ THREAD_COUNTS = (1, 2, 3)
 _NEAREST = 0.5 + 1e-3
 
 
-def sessions(model):
-    """A session for each backend and thread count, then one in each of LINNET_SERVERS, with a label for messages."""
-    for backend, threads in itertools.product(available_backends(), THREAD_COUNTS):
+def sessions(model, choices=None):
+    """A session for each (backend, threads), by default all, then one in each of LINNET_SERVERS. Each has a label."""
+    for backend, threads in choices or itertools.product(available_backends(), THREAD_COUNTS):
         session = Session(model, backend, threads)
         yield f"{backend} on {threads} thread(s)", session
         session.close()

@@ -9,10 +9,10 @@ from ai_edge_litert.schema_py_generated import BuiltinOperator
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from linnet_ctypes import LinnetError, Model, Session, Status, available_backends
+import checks
+from linnet_ctypes import LinnetError, Model, Status, available_backends
 from operator_cases import OPERATORS, make_case, run_litert
 from operator_cases.signal import RANDOM_OPERATORS
-from remote_session import remote_sessions
 
 TESTED_ELSEWHERE = {
     *["LSTM", "UNIDIRECTIONAL_SEQUENCE_LSTM", "BIDIRECTIONAL_SEQUENCE_LSTM"],
@@ -37,12 +37,8 @@ def generator(name, type_, seed):
 
 def sessions(content):
     """Every backend on one thread, the fastest on three, and each of LINNET_SERVERS."""
-    model, backends = Model(content), available_backends()
-    for backend, threads in [*itertools.product(backends, [1]), (backends[-1], 3)]:
-        session = Session(model, backend, threads)
-        yield f"{backend} on {threads} thread(s)", session
-        session.close()
-    yield from remote_sessions(model)
+    backends = available_backends()
+    return checks.sessions(Model(content), [*itertools.product(backends, [1]), (backends[-1], 3)])
 
 
 def assert_within(got, want, limit, what):
